@@ -1,0 +1,1 @@
+knockon/dagster_project/dagster.yaml

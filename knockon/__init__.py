@@ -1,0 +1,1 @@
+"""Flight delay data and forecasts that use only what was known at the time."""

@@ -1,0 +1,1 @@
+"""Thin Dagster assets by stage, and the plain Python that they call."""

@@ -1,0 +1,1 @@
+"""Great Expectations suites that a month must pass before it is stored."""

@@ -1,0 +1,78 @@
+"""Run a table's rules with Great Expectations, and write the result as a Data Docs page."""
+
+import os
+import warnings
+from typing import Any
+
+from duckdb import DuckDBPyConnection
+
+from knockon.assets.checks.rules import Rule, rules_for
+from knockon.assets.storage.engine import query
+from knockon.assets.storage.files import write_text
+from knockon.assets.storage.partitions import Partition
+from knockon.errors import UserError
+
+EXAMPLES = 3
+
+
+class CheckError(UserError):
+    """A month was refused. Whatever was stored for it stays."""
+
+
+def audit(db: DuckDBPyConnection, partition: Partition) -> None:
+    """Check the view `draft`. GX has no DuckDB source, so it gets a frame of just the columns that the rules name."""
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+
+    table, rules = partition.table, rules_for(partition.table)
+    columns = ", ".join(dict.fromkeys([*table.key, *(rule.column for rule in rules)]))
+    frame = db.sql(f"select {columns} from ({query(f'checks/{table.name}')})").to_arrow_table().to_pandas()
+
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("knockon").add_dataframe_asset(table.name)
+    batch = asset.add_batch_definition_whole_dataframe(partition.month).get_batch({"dataframe": frame})
+    label = f"{table.name} {partition.month}{' (simulated)' if partition.home.is_simulated else ''}"
+    suite = gx.ExpectationSuite(label, [_expectation(rule, index) for index, rule in enumerate(rules)])
+    with warnings.catch_warnings(action="ignore"):
+        result = batch.validate(suite, result_format={"result_format": "SUMMARY", "partial_unexpected_count": EXAMPLES})
+        _write_page(partition, result)
+
+    faults = []
+    for outcome in result.results:
+        if not outcome.success and outcome.expectation_config:
+            rule = rules[outcome.expectation_config.meta["rule"]]
+            if "unexpected_count" not in outcome.result:
+                raise RuntimeError(f"the check of {table.name}.{rule.column} did not run: {outcome.exception_info}")
+            rows = frame.loc[
+                outcome.result["partial_unexpected_index_list"], [*dict.fromkeys([*table.key, rule.column])]
+            ]
+            examples = "; ".join(" ".join(map(str, row)) for row in rows.itertuples(index=False))
+            count = outcome.result["unexpected_count"]
+            faults.append(f"{rule.column}: {count:,} of {len(frame):,} rows {rule.fault} (such as {examples})")
+    if faults:
+        raise CheckError(f"{label} failed its checks: {' | '.join(faults)}")
+
+
+def _expectation(rule: Rule, index: int) -> Any:
+    import great_expectations.expectations as expect
+
+    common: dict[str, Any] = {"column": rule.column, "mostly": rule.mostly, "meta": {"rule": index}}
+    if rule.demand == "present":
+        return expect.ExpectColumnValuesToNotBeNull(**common)
+    if rule.demand == "absent":
+        return expect.ExpectColumnValuesToBeNull(**common)
+    return expect.ExpectColumnValuesToBeBetween(min_value=rule.demand[0], max_value=rule.demand[1], **common)
+
+
+def _write_page(partition: Partition, result: Any) -> None:
+    from great_expectations.render.renderer import ValidationResultsPageRenderer
+    from great_expectations.render.view import DefaultJinjaPageView
+
+    docs = partition.home.data_docs
+    page = DefaultJinjaPageView().render(ValidationResultsPageRenderer().render(result), show_how_to_buttons=False)
+    write_text(docs / f"{partition.table.name}-{partition.month}.html", page)
+    with partition.home.lock("data-docs"):
+        links = "".join(f'<li><a href="{path.name}">{path.stem}</a>' for path in sorted(docs.glob("*-*.html")))
+        write_text(docs / "index.html", f"<!doctype html><title>Data Docs</title><h1>Data Docs</h1><ul>{links}</ul>")

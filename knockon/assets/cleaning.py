@@ -1,0 +1,100 @@
+"""Staged files in, a month of `flights`, `rejected_flights` or `weather` out."""
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from knockon.assets.anomalies import AXES, lonely_cells
+from knockon.assets.checks.suites import CheckError, audit
+from knockon.assets.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
+from knockon.assets.sources.airports import airports_digest, airports_table, standard_offset_min
+from knockon.assets.sources.layouts import BTS, LCD
+from knockon.assets.sources.manifests import read_manifest
+from knockon.assets.storage.engine import connect, query, run_steps, scan
+from knockon.assets.storage.files import code_digest, digest
+from knockon.assets.storage.home import Home
+from knockon.assets.storage.partitions import Partition, Slice
+
+SHRINK_LIMIT = 0.9
+REJECT_LIMIT = 0.25
+CODE = ("sql/macros.sql", "sql/staging/*.sql", "assets/anomalies.py", "assets/cleaning.py")
+
+
+def build_flights(home: Home, month: str, replace: bool) -> bool:
+    """Whether the month was rebuilt."""
+    flights, rejected = Partition(home, FLIGHTS, month), Partition(home, REJECTED_FLIGHTS, month)
+    with flights.lock():
+        files = read_manifest(home, BTS.kind, month).files
+        recipe = digest([file.id for file in files], FLIGHTS, REJECTED_FLIGHTS, airports_digest(), code_digest(*CODE))
+        if not files or (flights.is_made_from(recipe) and rejected.is_made_from(recipe)):
+            return False
+        with connect(home, month=month) as db:
+            db.register("airports", airports_table())
+            staged = scan([file.path(home) for file in files])
+            db.execute(
+                f"create table source_rows as select *, row_number() over () as row_id from ({staged}) where month = ?",
+                [month],
+            )
+            run_steps(db, *(f"staging/{step}" for step in ("typed_flights", "utc_offsets", "scheduled_flights")))
+            run_steps(db, "staging/judged_flights")
+            _refuse_mostly_rejected(db, month, ", ".join(file.name for file in files))
+            cells = db.sql(
+                f"select {', '.join(AXES)}, count(*) as flights from judged_flights "
+                "where reason is null and not is_cancelled group by all order by all"
+            )
+            db.register("lonely_cells", lonely_cells(cells.to_arrow_table()))
+            flights.write(db, query("staging/flights"), recipe, lambda: _admit(db, flights, replace))
+            rejected.write(db, query("staging/rejected_flights"), recipe)
+    return True
+
+
+def build_weather(home: Home, month: str, replace: bool) -> bool:
+    weather = Partition(home, WEATHER, month)
+    with weather.lock():
+        manifest = read_manifest(home, LCD.kind, month)
+        files = [file.id for file in manifest.files]
+        recipe = digest(files, manifest.stations, WEATHER, airports_digest(), code_digest(*CODE))
+        if weather.is_made_from(recipe) or not (manifest.stations or weather.path.exists()):
+            return False
+        with connect(home, month=month) as db:
+            select = Slice(WEATHER, ()).select
+            if manifest.stations:
+                stations = [
+                    {"airport": airport, "station": station, "utc_offset": standard_offset_min(airport, month)}
+                    for airport, station in manifest.stations.items()
+                ]
+                db.register("airport_stations", pa.Table.from_pylist(stations))
+                staged = scan([file.path(home) for file in manifest.files], "file_index as file_rank")
+                db.execute(f"create view source_reports as {staged}")
+                select = query("staging/weather")
+            weather.write(db, select, recipe, lambda: _admit(db, weather, replace))
+    return True
+
+
+def _refuse_mostly_rejected(db: DuckDBPyConnection, month: str, files: str) -> None:
+    """A few bad rows are the source's slips. Very many mean that the file is not what it seems."""
+    [(total, bad, reason)] = db.execute(
+        "select count(*), count(row_fault), mode(row_fault order by row_fault) from judged_flights"
+    ).fetchall()
+    if bad == total or bad >= max(100, REJECT_LIMIT * total):
+        examples = db.execute(
+            "select concat_ws(' ', s.flight_date, s.carrier, s.flight_number, s.origin, s.dest, s.sched_dep_time) "
+            "from judged_flights join source_rows s using (row_id) where row_fault = ? order by all limit 3",
+            [reason],
+        ).fetchall()
+        raise CheckError(
+            f"flights {month} failed its checks: {bad:,} of {total:,} rows in {files} are unusable, mostly for: "
+            f"{reason} (such as {'; '.join(row for (row,) in examples)})"
+        )
+
+
+def _admit(db: DuckDBPyConnection, partition: Partition, replace: bool) -> None:
+    if partition.path.exists() and not replace:
+        [(new, old)] = db.execute(
+            f"select (select count(*) from draft), (select count(*) from ({scan([partition.path])}))"
+        ).fetchall()
+        if new < SHRINK_LIMIT * old:
+            raise CheckError(
+                f"{partition.table.name} {partition.month} would shrink from {old:,} rows to {new:,}: "
+                "give the whole month, or add --replace if you mean it"
+            )
+    audit(db, partition)

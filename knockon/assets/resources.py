@@ -1,0 +1,92 @@
+"""What a run can be told, and the partitions and bookkeeping that all assets share."""
+
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from pydantic import Field
+
+from knockon.assets.modelling.split import Split, choose_split, parse_day, stored_days
+from knockon.assets.months import FIRST_MONTH, shift
+from knockon.assets.schema import FEATURES, Table
+from knockon.assets.storage.home import SIMULATED_NOTICE, Home
+from knockon.assets.storage.partitions import Slice
+from knockon.errors import UserError
+from knockon.progress import say
+
+# Backfill policies and open-ended partition mappings are in beta; every process would say so a dozen times.
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
+
+TRAINING_MONTHS = 12
+MONTHS = dg.MonthlyPartitionsDefinition(FIRST_MONTH, fmt="%Y-%m", end_offset=1)
+# A range of months is one run, so a station-year is read once and a backfill pays for one set of processes.
+BY_MONTH: dict[str, Any] = {"partitions_def": MONTHS, "backfill_policy": dg.BackfillPolicy.single_run()}
+
+
+class Workspace(dg.ConfigurableResource[Any]):
+    """Where a run works, and where its files come from."""
+
+    home_path: str = Field("", description="The home; by default KNOCKON_HOME, or ./knockon-data")
+    source_path: str = Field("", description="Find files under this folder; by default they are downloaded")
+    replace: bool = Field(False, description="Let these files replace a stored month that has more rows")
+
+    @property
+    def home(self) -> Home:
+        return Home.at(self.home_path)
+
+    @property
+    def source(self) -> Path | None:
+        home = self.home
+        return Path(self.source_path) if self.source_path else home.settings.source and home.root / home.settings.source
+
+
+class Training(dg.ConfigurableResource[Any]):
+    """Which days a model learns from. What is left blank is chosen from the stored flights."""
+
+    first_month: str = Field("", description="YYYY-MM; by default a year before the last")
+    last_month: str = Field("", description="YYYY-MM; by default the last one stored")
+    train_until: str = Field("", description="Last training day, YYYY-MM-DD")
+    validate_until: str = Field("", description="Last validation day; later days are scored")
+
+    def split(self, home: Home) -> Split:
+        stored = Slice.of(home, FEATURES).months
+        if not stored:
+            raise UserError("there are no flights to train on")
+        last = self.last_month or stored[-1]
+        days = stored_days(home, self.first_month or shift(last, 1 - TRAINING_MONTHS), last)
+        return choose_split(days, parse_day(self.train_until), parse_day(self.validate_until))
+
+
+def trailing(asset: str, months_back: int) -> dg.AssetDep:
+    window = dg.TimeWindowPartitionMapping(start_offset=-months_back, allow_nonexistent_upstream_partitions=True)
+    return dg.AssetDep(asset, partition_mapping=window if months_back else None)
+
+
+def declared(table: Table) -> dict[str, Any]:
+    """An asset's description and column schema, from its table's declaration."""
+    columns = [dg.TableColumn(column.name, column.type, column.comment) for column in table.published]
+    return {"description": table.meaning, "metadata": {"dagster/column_schema": dg.TableSchema(columns)}}
+
+
+def build_each(home: Home, table: Table, months: list[str], build: Callable[[str], bool]) -> list[str]:
+    """Build the months that are out of date, and return them."""
+    rebuilt = []
+    for month in months:
+        if build(month):
+            rebuilt.append(month)
+            say(f"{table.name} {month}: {Slice.trailing(home, table, month).rows:,} rows")
+    return rebuilt
+
+
+def marked(home: Home, metadata: dict[str, Any]) -> dict[str, Any]:
+    return metadata | ({"note": SIMULATED_NOTICE} if home.is_simulated else {})
+
+
+def counted(home: Home, table: Table, months: list[str], rebuilt: list[str]) -> dict[str, Any]:
+    rows = {month: Slice.trailing(home, table, month).rows for month in months}
+    counts: dict[str, Any] = {"dagster/row_count": Slice.of(home, table).rows, "rows_by_month": rows}
+    if len(months) == 1:
+        counts["dagster/partition_row_count"] = rows[months[0]]
+    return marked(home, counts | {"rebuilt": ", ".join(rebuilt) or "nothing: already up to date"})

@@ -1,0 +1,71 @@
+"""The optional `knockon.toml` in the home."""
+
+import tomllib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from knockon.errors import UserError
+from knockon.models.two_stage.config import TwoStageConfig
+
+DateOrder = Literal["month-first", "day-first"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Downloads(Section):
+    bts_table: Literal["reporting", "marketing"] = "reporting"
+    bts_url: str = Field("https://transtats.bts.gov/PREZIP/", pattern="^https?://")
+    lcd_url: str = Field("https://www.ncei.noaa.gov/oa/local-climatological-data/", pattern="^https?://")
+    connections: int = Field(4, ge=1, le=8)
+    attempts: int = Field(5, ge=1)
+    backoff_seconds: float = Field(2, ge=0)
+    stall_seconds: float = Field(60, gt=0)
+    watch_months: int = Field(6, ge=1)
+
+
+class Event(Section):
+    first_day: date
+    last_day: date
+    history_months: int = Field(12, ge=0)
+    train: bool = True
+    description: str = ""
+
+    @model_validator(mode="after")
+    def in_order(self) -> Self:
+        if self.last_day < self.first_day:
+            raise ValueError("last_day is before first_day")
+        return self
+
+
+class Settings(Section):
+    # The windows behind the features fit into one month of look-back only up to a two-day horizon.
+    horizons_min: list[Annotated[int, Field(ge=1, le=2880)]] = Field([15, 60, 180, 360, 1440], min_length=1)
+    memory_limit_gb: float = Field(3, ge=0.5)
+    source: Path | None = None
+    date_order: DateOrder | None = None
+    stations: dict[Annotated[str, Field(pattern="^[A-Z0-9]{3}$")], Annotated[str, Field(pattern=r"^\w*$")]] = {}
+    downloads: Downloads = Downloads()
+    two_stage: TwoStageConfig = TwoStageConfig()
+    events: dict[Annotated[str, Field(pattern="^[a-z0-9-]+$")], Event] = {}
+
+    @field_validator("horizons_min")
+    @classmethod
+    def each_once(cls, horizons: list[int]) -> list[int]:
+        return sorted(set(horizons))
+
+
+def load_settings(path: Path) -> Settings:
+    if not path.exists():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise UserError(f"{path} is not valid UTF-8 TOML: {error}") from error
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        raise UserError(f"{path}: {faults}") from error

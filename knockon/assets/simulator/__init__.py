@@ -1,0 +1,1 @@
+"""A small seeded airline network, written out as BTS and NOAA would publish it."""

@@ -1,0 +1,33 @@
+"""The demo's world: two months, across a month's end and a clock change."""
+
+from datetime import date
+from pathlib import Path
+
+from knockon.assets.months import month_of, month_range
+from knockon.assets.simulator.files import write_world
+from knockon.assets.simulator.network import simulate
+from knockon.assets.storage.files import write_text
+from knockon.assets.storage.home import Home
+from knockon.progress import say
+
+FIRST_DAY, LAST_DAY = date(2024, 2, 1), date(2024, 3, 31)
+AIRCRAFT_PER_CARRIER, SEED = 16, 7
+SETTINGS = """\
+# The demo's settings. With a source folder set, runs launched from the UI download nothing.
+source = "simulated"
+
+[two_stage]
+tuning_trials = 2
+tuning_rows = 10000
+"""
+
+
+def prepare_demo(home: Home) -> tuple[list[str], Path]:
+    """Write the simulated files into the home, and return their months and folder."""
+    home.admit(is_simulated=True)
+    say("Simulating an airline network")
+    source = home.root / "simulated"
+    write_world(simulate(FIRST_DAY, LAST_DAY, AIRCRAFT_PER_CARRIER, SEED), source, SEED)
+    if not home.settings_file.exists():
+        write_text(home.settings_file, SETTINGS)
+    return month_range(month_of(FIRST_DAY), month_of(LAST_DAY)), source

@@ -1,0 +1,81 @@
+"""The user's own files, under --source."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from knockon.assets.months import month_of
+from knockon.assets.sources.delimited import Sheet, find_sheets
+from knockon.assets.sources.layouts import BTS, Layout
+from knockon.assets.sources.publishers import has_publisher_name, may_hold
+from knockon.assets.sources.staging import Staged, load_rows, stage
+from knockon.assets.sources.stations import STATION_LIST
+from knockon.assets.storage.engine import connection_per_thread
+from knockon.assets.storage.home import Home
+from knockon.errors import UserError
+from knockon.progress import say, track
+
+SIMULATED_MARKER = "SIMULATED.txt"
+WORKBOOKS = (".xls", ".xlsx", ".ods", ".numbers")
+
+
+def files_under(home: Home, source: Path) -> list[Path]:
+    if not source.exists():
+        raise UserError(f"the source {source} does not exist")
+    if source.is_file():
+        return [source]
+    is_home_inside = home.root.is_relative_to(source) and home.root != source
+    return sorted(
+        path
+        for path in source.rglob("*")
+        if not any(part.startswith(".") for part in path.relative_to(source).parts)
+        and not (is_home_inside and path.is_relative_to(home.root))
+        and path.is_file()
+    )
+
+
+def is_simulated(source: Path | None) -> bool:
+    return source is not None and any((folder / SIMULATED_MARKER).is_file() for folder in (source, *source.parents[:3]))
+
+
+def station_list_among(paths: Iterable[Path]) -> Path | None:
+    return next((path for path in paths if path.name == STATION_LIST), None)
+
+
+def sheets_in(paths: Iterable[Path], layout: Layout, months: list[str]) -> Iterator[Sheet]:
+    for path in paths:
+        if may_hold(path, months):
+            sheets = find_sheets(path)
+            if not sheets and has_publisher_name(path):
+                raise UserError(f"{path.name} holds no BTS or LCD table; it may be a saved error page")
+            if not sheets and layout is BTS and path.suffix.lower() in (".csv", ".zip", *WORKBOOKS):
+                why = "save it as CSV" if path.suffix.lower() in WORKBOOKS else "it has no BTS or LCD header"
+                say(f"Skipped {path.name}: {why}")
+            yield from (sheet for sheet in sheets if sheet.layout is layout)
+
+
+def stage_all(home: Home, sheets: list[Sheet], months: list[str]) -> list[Staged]:
+    def stage_one(sheet: Sheet) -> Staged | None:
+        try:
+            return stage(home, connection(), sheet)
+        except UserError as error:
+            if _may_matter(home, connection(), sheet, months):
+                raise
+            say(f"Skipped, as it is about other months: {error}")
+            return None
+
+    with connection_per_thread(home) as connection, ThreadPoolExecutor(2) as pool:
+        staged = track(pool.map(stage_one, sheets), "Reading files", len(sheets))
+        return list({file.id: file for file in staged if file}.values())
+
+
+def _may_matter(home: Home, db: DuckDBPyConnection, sheet: Sheet, months: list[str]) -> bool:
+    """Whether a file that cannot be used has rows for these months, or dates that cannot be read either."""
+    try:
+        load_rows(home, db, sheet)
+    except UserError:
+        return True
+    held = {month_of(day) for (day,) in db.execute("select day from file_days").fetchall()}
+    return not held or bool(held.intersection(months))

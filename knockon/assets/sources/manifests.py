@@ -1,0 +1,37 @@
+"""For each month, the staged files that its flights and its weather are read from."""
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from knockon.assets.sources.staging import Staged
+from knockon.assets.storage.files import read_json, write_json
+from knockon.assets.storage.home import Home
+
+
+@dataclass(frozen=True)
+class Manifest:
+    files: list[Staged] = field(default_factory=list)  # where two hold the same report, the earlier one wins
+    stations: dict[str, str] = field(default_factory=dict)
+    is_downloaded: bool = False
+    edition: dict[str, str] = field(default_factory=dict)
+    is_incomplete: bool = False  # a download failed, so the month is worth another try
+
+
+def _path(home: Home, kind: str, month: str) -> Path:
+    return home.root / "manifests" / kind / f"{month}.json"
+
+
+def read_manifest(home: Home, kind: str, month: str) -> Manifest:
+    stored = read_json(_path(home, kind, month))
+    return (
+        Manifest(**stored | {"files": [Staged.from_json(file) for file in stored["files"]]}) if stored else Manifest()
+    )
+
+
+def write_manifest(home: Home, kind: str, month: str, manifest: Manifest) -> None:
+    if manifest != read_manifest(home, kind, month):
+        write_json(_path(home, kind, month), asdict(manifest))
+
+
+def manifest_months(home: Home, kind: str) -> list[str]:
+    return sorted(path.stem for path in (home.root / "manifests" / kind).glob("*.json"))

@@ -1,0 +1,85 @@
+"""Parse each raw file once, into Parquet that is named after its content."""
+
+import shutil
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from knockon.assets.sources.dates import read_days
+from knockon.assets.sources.delimited import Sheet, read_batches
+from knockon.assets.sources.layouts import BTS
+from knockon.assets.sources.stations import Station, describe_stations
+from knockon.assets.storage.engine import literal, query, run_steps, scan
+from knockon.assets.storage.files import code_digest, digest, file_digest, read_json, replacing, write_json
+from knockon.assets.storage.home import Home
+from knockon.errors import UserError
+
+READER_CODE = (
+    *(f"assets/sources/{name}.py" for name in ("layouts", "delimited", "dates", "staging", "stations")),
+    "sql/macros.sql",
+    "sql/sources/*.sql",
+)
+
+
+@dataclass(frozen=True)
+class Staged:
+    id: str
+    name: str
+    rows_by_month: dict[str, int]
+    stations: list[Station] = field(default_factory=list)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Staged":
+        return cls(**stored | {"stations": [Station(**station) for station in stored["stations"]]})
+
+    def path(self, home: Home) -> Path:
+        return home.root / "staged" / f"{self.id}.parquet"
+
+
+def stage(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> Staged:
+    file, content = sheet.file, file_digest(sheet.file.path)
+    name = digest(content, file.name, file.member, home.settings.date_order, code_digest(*READER_CODE))
+    about = home.root / "staged" / f"{name}.json"
+    if (stored := read_json(about)) and about.with_suffix(".parquet").exists():
+        for path in (about, about.with_suffix(".parquet")):
+            path.touch()  # in use again, so not to be swept
+        return Staged.from_json(stored)
+
+    sheet.layout.require(sheet.header, file.name)
+    db.execute("set variable source_file = ?", [file.name])
+    with replacing(about.with_suffix(".parquet")) as draft:
+        load_rows(home, db, sheet)
+        if sheet.layout is BTS:
+            stations, select = [], query("sources/bts_rows")
+        else:
+            run_steps(db, "sources/lcd_values", "sources/lcd_stations")
+            stations, select = describe_stations(db, file), query("sources/lcd_reports")
+        db.execute(f"copy ({select}) to {literal(draft)} (format parquet, use_tmp_file false)")
+        months = db.execute(f"select month, count(*) from ({scan([draft])}) group by month order by month").fetchall()
+    staged = Staged(name, file.name, dict(months), stations)
+    _keep_raw(home, file.path, content)
+    write_json(about, asdict(staged))
+    return staged
+
+
+def load_rows(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> None:
+    """Fill `file_rows` with the sheet's text, and `file_days` with the date of each spelling in it."""
+    db.register("file_rows", pa.concat_tables(read_batches(sheet)))
+    spellings = db.execute(query("sources/bts_dates" if sheet.layout is BTS else "sources/lcd_dates")).fetchall()
+    order = "month-first" if any(is_month_first for _, _, is_month_first in spellings) else home.settings.date_order
+    months = {text: month for text, month, _ in spellings if text}
+    days = read_days(months, sheet.file.name, order, months)
+    if months and not days:
+        raise UserError(f"{sheet.file.name} has no date that can be read; its first is {min(months)!r}")
+    columns = {"day_text": pa.array(days, pa.string()), "day": pa.array(days.values(), pa.date32())}
+    db.register("file_days", pa.table(columns))
+
+
+def _keep_raw(home: Home, path: Path, content: str) -> None:
+    kept = home.raw / "imported" / content / path.name
+    if not path.is_relative_to(home.root) and not kept.exists():
+        with replacing(kept) as draft:
+            shutil.copyfile(path, draft)

@@ -1,0 +1,1 @@
+"""The home folder, its monthly Parquet files and the warehouse."""

@@ -1,0 +1,66 @@
+"""Writes that a crash cannot tear, and the digests that tell what changed."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+PACKAGE = Path(str(files("knockon")))
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield a path beside the target, and rename it into place if the block succeeds.
+
+    The draft's name is fixed, so the next attempt clears what a killed one left. The lock makes that safe.
+    """
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{target.name}.draft")
+    with FileLock(target.parent / ".locks" / f"{target.name}.draft"):
+        draft.unlink(missing_ok=True)
+        try:
+            yield draft
+            with draft.open("rb") as file:
+                os.fsync(file)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def write_text(target: Path, text: str) -> None:
+    with replacing(target) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def write_json(target: Path, value: Any) -> None:
+    write_text(target, json.dumps(value, indent=1, default=str))
+
+
+def read_json(path: Path) -> Any:
+    """The file's value, or None where there is no file."""
+    try:
+        return json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:20]
+
+
+@cache
+def code_digest(*patterns: str) -> str:
+    """A digest of the package files that match, so that an upgrade rebuilds what their logic made."""
+    return digest([file_digest(path) for pattern in patterns for path in sorted(PACKAGE.glob(pattern))])

@@ -1,0 +1,1 @@
+"""Entry points: Dagster definitions, jobs, automation and the command line."""

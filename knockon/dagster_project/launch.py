@@ -1,0 +1,84 @@
+"""Run the jobs from Python, as the command line and the named backfills do."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from knockon.assets.modelling.versions import MODELS
+from knockon.assets.resources import Training
+from knockon.assets.settings import Event
+from knockon.assets.storage.home import Home
+from knockon.dagster_project.events import last_day_before, months_for
+from knockon.dagster_project.instance import launcher
+from knockon.errors import UserError
+from knockon.progress import say
+
+EXPLAINED = {"UserError", "CheckError", "DownloadError"}
+
+
+def range_tags(months: Sequence[str]) -> dict[str, str]:
+    return {"dagster/asset_partition_range_start": months[0], "dagster/asset_partition_range_end": months[-1]}
+
+
+def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool = False) -> None:
+    source_path = str(source.expanduser().resolve()) if source else ""
+    _execute(home, "ingest", months, {"source_path": source_path, "replace": replace})
+
+
+def train_and_score(
+    home: Home, months: Sequence[str], train_until: str = "", validate_until: str = "", models: Sequence[str] = MODELS
+) -> None:
+    training = {
+        "first_month": months[0],
+        "last_month": months[-1],
+        "train_until": train_until,
+        "validate_until": validate_until,
+    }
+    say(f"Split: {Training(**training).split(home)}")
+    _execute(home, "train_and_score", months, {}, training, groups={*models, "results"})
+
+
+def backfill(home: Home, event: Event, source: Path | None, replace: bool = False) -> list[str]:
+    months = months_for(event)
+    ingest(home, months, source, replace)
+    if event.train:
+        train_and_score(home, months, validate_until=str(last_day_before(event)))
+    return months
+
+
+def _execute(
+    home: Home,
+    job_name: str,
+    months: Sequence[str],
+    workspace: dict[str, Any],
+    training: dict[str, str] | None = None,
+    groups: set[str] | None = None,
+) -> None:
+    resources = {"workspace": {"config": workspace | {"home_path": str(home.root)}}}
+    if training:
+        resources["training"] = {"config": training}
+    run_config = {"resources": resources, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+    with warnings.catch_warnings(action="ignore"):
+        job = dg.build_reconstructable_job("knockon.dagster_project.definitions", "job_named", (job_name,))
+        graph = job.get_definition().asset_layer.asset_graph
+        chosen = groups and [key for key in graph.materializable_asset_keys if graph.get(key).group_name in groups]
+        with launcher(home) as (instance, tags):
+            tags |= range_tags(months)
+            result = dg.execute_job(job, instance, run_config, tags, asset_selection=chosen or None)
+    if not result.success:
+        raise UserError(_cause_of(result))
+
+
+def _cause_of(result: dg.JobExecutionResult) -> str:
+    for event in result.get_step_failure_events():
+        error = event.step_failure_data.error
+        while error and error.cls_name not in EXPLAINED and error.cause:
+            error = error.cause
+        if error and error.cls_name in EXPLAINED:
+            return error.message.partition(": ")[2].strip()
+        detail = error.message.strip().splitlines()[0] if error else "it was stopped"
+        return f"the step {event.step_key} failed: {detail} (`knockon ui` has the log of run {result.run_id[:8]})"
+    return "the run was stopped; the same command finishes the job"

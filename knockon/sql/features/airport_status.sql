@@ -1,0 +1,51 @@
+-- Every hour of the month's days, on each airport's own clock, with trailing windows that end as the hour starts.
+with departures as (
+    select
+        origin as airport,
+        dep // 60 as hour,
+        count(*) as departed,
+        sum(greatest(dep - sched_dep, 0)) as delay
+    from legs
+    where dep is not null
+    group by all
+),
+
+schedule as (
+    select
+        origin as airport,
+        sched_dep // 60 as hour,
+        count(*) as density
+    from legs
+    group by all
+),
+
+spans as (
+    select
+        airports.code as airport,
+        minute_of(local_to_utc(airports.time_zone, month_start()::timestamp)) // 60 as first_hour,
+        minute_of(local_to_utc(airports.time_zone, ((select max(legs.flight_date) from legs) + 1)::timestamp)) // 60 as end_hour
+    from airports
+    where airports.code in (select legs.origin from legs where legs.flight_date >= month_start())
+),
+
+hours as (
+    select
+        airport,
+        first_hour,
+        unnest(range(first_hour - history_min() // 60, end_hour)) as hour
+    from spans
+)
+
+select
+    hours.airport,
+    moment_of(hours.hour * 60) as hour_utc,
+    max(departures.departed) over (
+        partition by hours.airport order by hours.hour rows between history_min() // 60 preceding and 1 preceding
+    ) as peak_capacity,
+    coalesce(schedule.density, 0) as density,
+    coalesce(schedule.density, 0) / peak_capacity as utilisation,
+    coalesce(lag(departures.delay) over (partition by hours.airport order by hours.hour), 0) as delay_past_hour_min
+from hours
+left join departures on hours.airport = departures.airport and hours.hour = departures.hour
+left join schedule on hours.airport = schedule.airport and hours.hour = schedule.hour
+qualify hours.hour >= hours.first_hour

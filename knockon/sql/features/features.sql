@@ -1,0 +1,75 @@
+-- Each flight's inputs at each cutoff.
+select
+    cutoffs.*,
+    moment_of(cutoffs.cutoff) as cutoff_utc,
+    status.peak_capacity as origin_peak_capacity,
+    cutoffs.origin_density / status.peak_capacity as origin_utilisation,
+    coalesce(origin_traffic.lateness_1h, 0) as origin_delay_past_hour_min,
+    origin_traffic.mean_delay_1h as origin_mean_delay_1h_min,
+    origin_traffic.mean_delay_3h as origin_mean_delay_3h_min,
+    origin_traffic.late_share_24h as origin_late_share_24h,
+    coalesce(origin_traffic.overdue, 0) as origin_overdue_count,
+    coalesce(origin_traffic.cancelled_3h, 0) as origin_cancelled_3h_count,
+    dest_traffic.mean_delay_1h as dest_mean_delay_1h_min,
+    dest_traffic.mean_delay_3h as dest_mean_delay_3h_min,
+    dest_traffic.late_share_24h as dest_late_share_24h,
+    coalesce(dest_traffic.overdue, 0) as dest_overdue_count,
+    coalesce(dest_traffic.cancelled_3h, 0) as dest_cancelled_3h_count,
+    carrier_traffic.mean_delay_1h as carrier_mean_delay_1h_min,
+    carrier_traffic.mean_delay_3h as carrier_mean_delay_3h_min,
+    carrier_traffic.late_share_24h as carrier_late_share_24h,
+    coalesce(carrier_traffic.overdue, 0) as carrier_overdue_count,
+    coalesce(carrier_traffic.cancelled_3h, 0) as carrier_cancelled_3h_count,
+    hub_traffic.mean_delay_1h as hub_mean_delay_1h_min,
+    hub_traffic.mean_delay_3h as hub_mean_delay_3h_min,
+    hub_traffic.late_share_24h as hub_late_share_24h,
+    coalesce(hub_traffic.overdue, 0) as hub_overdue_count,
+    coalesce(hub_traffic.cancelled_3h, 0) as hub_cancelled_3h_count,
+    coalesce(records.departures, 0) as record_count,
+    records.mean_delay as record_mean_delay_min,
+    records.late_share as record_late_share,
+    origin_sky.temperature_c as origin_temperature_c,
+    origin_sky.humidity_pct as origin_humidity_pct,
+    origin_sky.wind_speed_ms as origin_wind_speed_ms,
+    origin_sky.visibility_km as origin_visibility_km,
+    origin_sky.precipitation_mm as origin_precipitation_mm,
+    origin_sky.cloud_oktas as origin_cloud_oktas,
+    origin_sky.wind_direction_deg as origin_wind_direction_deg,
+    origin_sky.wind_gust_ms as origin_wind_gust_ms,
+    origin_sky.ceiling_m as origin_ceiling_m,
+    origin_sky.weather_severity as origin_weather_severity,
+    origin_sky.is_thunder as is_origin_thunder,
+    origin_sky.is_rain as is_origin_rain,
+    origin_sky.is_snow as is_origin_snow,
+    origin_sky.is_freezing as is_origin_freezing,
+    origin_sky.is_fog as is_origin_fog,
+    cutoffs.cutoff - origin_sky.reported_at as origin_weather_age_min,
+    dest_sky.temperature_c as dest_temperature_c,
+    dest_sky.humidity_pct as dest_humidity_pct,
+    dest_sky.wind_speed_ms as dest_wind_speed_ms,
+    dest_sky.visibility_km as dest_visibility_km,
+    dest_sky.precipitation_mm as dest_precipitation_mm,
+    dest_sky.cloud_oktas as dest_cloud_oktas,
+    dest_sky.wind_direction_deg as dest_wind_direction_deg,
+    dest_sky.wind_gust_ms as dest_wind_gust_ms,
+    dest_sky.ceiling_m as dest_ceiling_m,
+    dest_sky.weather_severity as dest_weather_severity,
+    dest_sky.is_thunder as is_dest_thunder,
+    dest_sky.is_rain as is_dest_rain,
+    dest_sky.is_snow as is_dest_snow,
+    dest_sky.is_freezing as is_dest_freezing,
+    dest_sky.is_fog as is_dest_fog,
+    cutoffs.cutoff - dest_sky.reported_at as dest_weather_age_min,
+    cutoffs.dep_hour * (origin_sky.visibility_km < 4.8)::integer as hour_x_low_visibility,
+    clamp(cutoffs.prev1_gap_min, 0, 300) * origin_sky.weather_severity as turn_x_severity
+from cutoffs
+inner join latest_entries as latest on cutoffs.rowid = latest.cutoff_id
+left join airport_status as status
+    on cutoffs.origin = status.airport and moment_of(cutoffs.cutoff // 60 * 60) = status.hour_utc
+left join traffic as origin_traffic on latest.origin_traffic = origin_traffic.rowid
+left join traffic as dest_traffic on latest.dest_traffic = dest_traffic.rowid
+left join traffic as carrier_traffic on latest.carrier_traffic = carrier_traffic.rowid
+left join traffic as hub_traffic on latest.hub_traffic = hub_traffic.rowid
+left join records on latest.record = records.rowid
+left join known_weather as origin_sky on latest.origin_sky = origin_sky.rowid
+left join known_weather as dest_sky on latest.dest_sky = dest_sky.rowid

@@ -1,0 +1,81 @@
+-- The weather as it was known at each report, and at each hour of a long gap. This is weather_hourly's equivalent that
+-- uses only the past: a short gap carries the last value forward where that table draws a line to the next.
+with long_gaps as (
+    select
+        airport,
+        hour * 60 as known_at,
+        max(long_value) filter (measure = 'temperature_c') as temperature_c,
+        max(long_value) filter (measure = 'humidity_pct') as humidity_pct,
+        max(long_value) filter (measure = 'wind_speed_ms') as wind_speed_ms,
+        max(long_value) filter (measure = 'visibility_km') as visibility_km,
+        max(long_value) filter (measure = 'precipitation_mm') as precipitation_mm,
+        max(long_value) filter (measure = 'cloud_oktas') as cloud_oktas
+    from weather_gaps
+    where hour - last_hour > short_gap_hours() and long_value is not null
+    group by airport, hour
+),
+
+reports as (
+    select
+        *,
+        minute_of(observed_utc) as known_at
+    from weather
+),
+
+moments as (
+    select
+        coalesce(reports.airport, long_gaps.airport) as airport,
+        coalesce(reports.known_at, long_gaps.known_at) as known_at,
+        reports.known_at as reported_at,
+        if(reports.known_at is null, null, {
+            'wind_direction_deg': reports.wind_direction_deg, 'wind_gust_ms': reports.wind_gust_ms,
+            'ceiling_m': reports.ceiling_m, 'is_thunder': reports.is_thunder, 'is_rain': reports.is_rain,
+            'is_snow': reports.is_snow, 'is_freezing': reports.is_freezing, 'is_fog': reports.is_fog
+        }) as conditions,
+        coalesce(reports.temperature_c, long_gaps.temperature_c) as temperature_c,
+        coalesce(reports.humidity_pct, long_gaps.humidity_pct) as humidity_pct,
+        coalesce(reports.wind_speed_ms, long_gaps.wind_speed_ms) as wind_speed_ms,
+        coalesce(reports.visibility_km, long_gaps.visibility_km) as visibility_km,
+        coalesce(reports.precipitation_mm, long_gaps.precipitation_mm) as precipitation_mm,
+        coalesce(reports.cloud_oktas, long_gaps.cloud_oktas) as cloud_oktas
+    from reports
+    full join long_gaps on reports.airport = long_gaps.airport and reports.known_at = long_gaps.known_at
+),
+
+carried as (
+    select
+        airport,
+        known_at,
+        max(reported_at) over (partition by airport order by known_at) as reported_at,
+        last_value(conditions ignore nulls) over recent as conditions,
+        last_value(temperature_c ignore nulls) over recent as temperature_c,
+        last_value(humidity_pct ignore nulls) over recent as humidity_pct,
+        last_value(wind_speed_ms ignore nulls) over recent as wind_speed_ms,
+        last_value(visibility_km ignore nulls) over recent as visibility_km,
+        last_value(precipitation_mm ignore nulls) over recent as precipitation_mm,
+        last_value(cloud_oktas ignore nulls) over recent as cloud_oktas
+    from moments
+    window recent as (
+        partition by airport order by known_at range between (short_gap_hours() + 1) * 60 - 1 preceding and current row
+    )
+)
+
+-- The AbsorbScore paper standardises the four parts of its index. Fixed scales do that here, so that nothing is fitted.
+select
+    * exclude (conditions),
+    unnest(conditions),
+    list_avg([
+        clamp(wind_speed_ms / 20, 0, 1), clamp(precipitation_mm / 10, 0, 1), clamp(1 - visibility_km / 16, 0, 1),
+        humidity_pct / 100
+    ]) as weather_severity
+from carried
+union all by name
+-- An empty row ends the life of one that nothing follows in time.
+select
+    airport,
+    known_at + (short_gap_hours() + 1) * 60 as known_at
+from carried
+qualify coalesce(
+    lead(carried.known_at) over (partition by airport order by carried.known_at) - carried.known_at
+    > (short_gap_hours() + 1) * 60, true
+)

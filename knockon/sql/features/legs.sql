@@ -1,0 +1,20 @@
+-- The flights in reach of the month, with each event as the minute at which it became known.
+select
+    flight_date,
+    carrier,
+    flight_number,
+    origin,
+    dest,
+    tail,
+    distance_km,
+    is_cancelled,
+    is_diverted,
+    minute_of(sched_dep_local) - minute_of(flight_date::timestamp) as local_minute,
+    minute_of(sched_dep_utc) as sched_dep,
+    minute_of(sched_arr_utc) as sched_arr,
+    minute_of(dep_utc) as dep,
+    minute_of(arr_utc) as arr,
+    -- BTS gives no time for a cancellation.
+    if(is_cancelled, greatest(sched_dep, dep) + 60, null) as cancelled_at
+from flights
+where flight_date >= month_start() - 25

@@ -1,0 +1,35 @@
+-- Each flown leg and the one flown before it. Some carriers report fleet numbers, so an aircraft is a carrier and a tail.
+with linked as (
+    select
+        *,
+        if(tail is null, null, lag({
+            'flight_date': flight_date, 'flight_number': flight_number, 'origin': origin, 'dest': dest,
+            'sched_dep': sched_dep, 'sched_arr': sched_arr, 'arr': arr, 'is_diverted': is_diverted
+        }) over (partition by carrier, tail order by sched_dep, flight_number, origin, dest, flight_date)) as earlier,
+        in_reach(earlier, sched_dep) as prev,
+        if(tail is null, null, row_number() over (
+            partition by carrier, tail, flight_date order by sched_dep, flight_number, origin, dest
+        )) as leg_number
+    from legs
+    where not is_cancelled and flight_date >= month_start() - 5
+)
+
+select
+    flight_date,
+    carrier,
+    flight_number,
+    origin,
+    dest,
+    tail,
+    leg_number,
+    prev.flight_date as prev_flight_date,
+    prev.flight_number as prev_flight_number,
+    prev.origin as prev_origin,
+    prev.dest as prev_dest,
+    prev.arr - prev.sched_arr as prev_arr_delay_min,
+    sched_dep - prev.sched_arr as sched_turn_min,
+    dep - prev.arr as actual_turn_min,
+    coalesce(sched_turn_min < 15, false) as is_swapped,
+    coalesce(prev.dest != origin or (prev.is_diverted and prev.arr is null), false) as is_broken
+from linked
+where flight_date >= month_start()

@@ -1,0 +1,122 @@
+-- Text as files spell it.
+
+create macro tidy(text) as nullif(trim(text, ' ' || chr(9) || chr(160)), '');
+
+create macro day_text(text) as tidy(regexp_replace(tidy(text), '[T ,]+\d\d?:\d\d.*$|^(\d{5})[.,]\d+$', '\1'));
+
+-- Minutes after midnight, from a time such as 13:05, 13:05:00 or 1:05 PM.
+create macro colon_clock(text) as
+try_cast(regexp_extract(text, '(\d\d?):[0-5]\d', 1) as integer)
+% if(regexp_matches(text, '(?i)[ap]\.?m'), 12, 100) * 60
++ try_cast(regexp_extract(text, '\d:([0-5]\d)', 1) as integer)
++ if(regexp_matches(text, '(?i)p\.?m'), 720, 0);
+
+-- BTS has only whole numbers, so three digits after a mark make it a thousands mark, and 8,00 is 8.
+create macro whole_number(text) as coalesce(
+    if(ends_with(text, '.00') or not contains(text, '.'), try_cast(text as integer), null),
+    try_cast(
+        regexp_replace(
+            nullif(
+                regexp_extract(
+                    regexp_replace(replace(tidy(text), '−', '-'), '^\((.*)\)$', '-\1'),
+                    '^([-+]?(?:\d+|\d{1,3}(?:[.,''\x{a0}\x{202f} ]\d{3})+))(?:[.,]00?)?$', 1
+                ), ''
+            ), '[^-0-9]', '', 'g'
+        ) as integer
+    )
+);
+
+create macro hhmm_clock(hhmm) as case when hhmm between 0 and 2400 and hhmm % 100 < 60 then hhmm // 100 * 60 + hhmm % 100 end;
+
+create macro clock(text) as if(contains(text, ':'), colon_clock(text), hhmm_clock(whole_number(text)));
+
+create macro flag(text) as case when text = '0.00' then false else coalesce(whole_number(text) != 0, try_cast(tidy(text) as boolean)) end;
+
+create macro is_blank(text) as text is null or upper(coalesce(tidy(text), '')) in ('', 'NA', 'N/A', '#N/A', 'NAN', 'NULL', '-');
+
+-- NOAA appends s (suspect) and V (variable) to numbers. T, M, * and two numbers glued together give null.
+create macro lcd_number(text) as try_cast(
+    nullif(regexp_extract(replace(replace(text, ',', '.'), '−', '-'), '^\s*([-+]?\d*\.?\d+)[sV]*\s*$', 1), '') as double
+);
+
+-- Pressure reads about 30 in inches and 1010 in hectopascals, with or without a thousands mark.
+create macro is_hectopascals(text) as case
+    when regexp_matches(text, '^\s*(1\D?\d{3}|[5-9]\d\d)(\D|$)') then true
+    when regexp_matches(text, '^\s*[23]\d(\D|$)') then false
+end;
+
+-- Time. Queries count in whole minutes since 1970, in UTC.
+
+create macro minute_of(moment) as (epoch_us(moment) // 60000000)::integer;
+
+create macro moment_of(minutes) as make_timestamp(minutes::bigint * 60000000);
+
+create macro month_start() as (getvariable('month') || '-01')::date;
+
+create macro month_end() as (month_start() + interval 1 month)::date;
+
+-- No cutoff is earlier: the longest horizon is two days, and no airport's clock is a day ahead of UTC.
+create macro earliest_cutoff() as minute_of(month_start()::timestamp) - 3 * 1440;
+
+-- The value that differs from minutes by whole days, and lies in the 24 hours from lowest.
+create macro same_clock(minutes, lowest) as ((minutes - lowest) % 1440 + 1440) % 1440 + lowest;
+
+create macro local_to_utc(time_zone, local_time) as timezone('UTC', timezone(time_zone, local_time));
+
+create macro great_circle_km(latitude_a, longitude_a, latitude_b, longitude_b) as 12742 * asin(sqrt(
+    sin(radians(latitude_b - latitude_a) / 2) ** 2
+    + cos(radians(latitude_a)) * cos(radians(latitude_b)) * sin(radians(longitude_b - longitude_a) / 2) ** 2
+));
+
+-- Rules that more than one query uses.
+
+create macro is_late(delay) as delay > 15;
+
+create macro capped(delay) as least(delay, 180);
+
+create macro history_min() as 21 * 1440;
+
+create macro in_reach(leg, departure) as if(departure - leg['sched_dep'] <= 3 * 1440, leg, null);
+
+create macro short_gap_hours() as 3;
+
+create macro clamp(value, low, high) as case when value < low then low when value > high then high else value end;
+
+create macro within(value, low, high) as case when value between low and high then value end;
+
+create macro outside(name, value, low, high) as case when value not between low and high then name || '=' || value end;
+
+-- What was known of an earlier leg at a cutoff.
+
+create macro leg_state(leg, cutoff) as case
+    when leg.sched_dep is null then 'none'
+    when leg.cancelled_at <= cutoff then 'cancelled'
+    when leg.arr <= cutoff then 'landed'
+    when leg.dep <= cutoff and leg.dep + leg.sched_arr - leg.sched_dep + 180 <= cutoff then 'diverted'
+    when leg.dep <= cutoff then 'airborne'
+    when leg.sched_dep <= cutoff then 'overdue'
+    else 'not_due'
+end;
+
+create macro known_dep_delay(leg, cutoff) as case
+    when leg.dep <= cutoff then leg.dep - leg.sched_dep
+    when leg.cancelled_at <= cutoff then null
+    when leg.sched_dep <= cutoff then cutoff - leg.sched_dep
+end;
+
+create macro known_arr_delay(leg, cutoff) as case when leg.arr <= cutoff then leg.arr - leg.sched_arr end;
+
+-- When the leg reaches the gate, given when the one before it does: a turn takes at least 30 minutes, and a flight
+-- makes up 5. A leg known to be cancelled hands on the time of the one before.
+create macro expected_arrival(leg, state, arrival_before, cutoff) as case state
+    when 'none' then null
+    when 'cancelled' then arrival_before
+    when 'landed' then leg.arr
+    when 'diverted' then cutoff
+    when 'airborne' then greatest(leg.dep + leg.sched_arr - leg.sched_dep - 5, cutoff)
+    else greatest(leg.sched_dep, cutoff, arrival_before + 30) + leg.sched_arr - leg.sched_dep - 5
+end;
+
+create macro size_class(departures) as case
+    when departures >= 200 then 'large' when departures >= 50 then 'medium' when departures >= 10 then 'small' else 'minor'
+end;

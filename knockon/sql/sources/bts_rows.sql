@@ -1,0 +1,43 @@
+-- Every row of a BTS file that is not empty, as text. A row with no readable date goes with the file's main month.
+with spelled as (
+    select
+        *,
+        coalesce(flight_date, year || '-' || month_number || '-' || day_of_month) as spelling
+    from file_rows
+    where coalesce(tidy(origin), tidy(dest), tidy(flight_date), tidy(carrier), tidy(dep_delay), damaged_line) is not null
+),
+
+spellings as (
+    select
+        spelling,
+        count(*) as row_count
+    from spelled
+    group by spelling
+),
+
+days as (
+    select
+        spellings.spelling,
+        spellings.row_count,
+        file_days.day,
+        strftime(file_days.day, '%Y-%m') as month
+    from spellings
+    inner join file_days on day_text(spellings.spelling) = file_days.day_text
+),
+
+main_month as (
+    select month
+    from days
+    group by month
+    order by sum(row_count) desc, month asc
+    limit 1
+)
+
+select
+    spelled.* exclude (spelling),
+    days.day,
+    coalesce(days.month, main_month.month) as month,
+    getvariable('source_file') as source_file
+from spelled
+cross join main_month
+left join days on spelled.spelling = days.spelling

@@ -1,7 +1,7 @@
 """Assets that train the models and score each month."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 
@@ -43,7 +43,7 @@ def _scoring(model: str, trained: dg.AssetsDefinition, load: Callable[[Version],
         rebuilt = build_each(home, PREDICTIONS, months, lambda month: score(home, model, month, load))
         return dg.MaterializeResult(metadata=counted(home, PREDICTIONS, months, rebuilt))
 
-    return predictions
+    return cast(dg.AssetsDefinition, predictions)
 
 
 @dg.asset(deps=[f"{model}_predictions" for model in MODELS], group_name="results", **declared(METRICS), **BY_MONTH)

@@ -28,9 +28,9 @@ BY_MONTH: dict[str, Any] = {"partitions_def": MONTHS, "backfill_policy": dg.Back
 class Workspace(dg.ConfigurableResource[Any]):
     """Where a run works, and where its files come from."""
 
-    home_path: str = Field("", description="The home; by default KNOCKON_HOME, or ./knockon-data")
-    source_path: str = Field("", description="Find files under this folder; by default they are downloaded")
-    replace: bool = Field(False, description="Let these files replace a stored month that has more rows")
+    home_path: str = Field(default="", description="The home; by default KNOCKON_HOME, or ./knockon-data")
+    source_path: str = Field(default="", description="Find files under this folder; by default they are downloaded")
+    replace: bool = Field(default=False, description="Let these files replace a stored month that has more rows")
 
     @property
     def home(self) -> Home:
@@ -45,10 +45,10 @@ class Workspace(dg.ConfigurableResource[Any]):
 class Training(dg.ConfigurableResource[Any]):
     """Which days a model learns from. What is left blank is chosen from the stored flights."""
 
-    first_month: str = Field("", description="YYYY-MM; by default a year before the last")
-    last_month: str = Field("", description="YYYY-MM; by default the last one stored")
-    train_until: str = Field("", description="Last training day, YYYY-MM-DD")
-    validate_until: str = Field("", description="Last validation day; later days are scored")
+    first_month: str = Field(default="", description="YYYY-MM; by default a year before the last")
+    last_month: str = Field(default="", description="YYYY-MM; by default the last one stored")
+    train_until: str = Field(default="", description="Last training day, YYYY-MM-DD")
+    validate_until: str = Field(default="", description="Last validation day; later days are scored")
 
     def split(self, home: Home) -> Split:
         stored = Slice.of(home, FEATURES).months

@@ -19,19 +19,19 @@ class Section(BaseModel):
 
 class Downloads(Section):
     bts_table: Literal["reporting", "marketing"] = "reporting"
-    bts_url: str = Field("https://transtats.bts.gov/PREZIP/", pattern="^https?://")
-    lcd_url: str = Field("https://www.ncei.noaa.gov/oa/local-climatological-data/", pattern="^https?://")
-    connections: int = Field(4, ge=1, le=8)
-    attempts: int = Field(5, ge=1)
-    backoff_seconds: float = Field(2, ge=0)
-    stall_seconds: float = Field(60, gt=0)
-    watch_months: int = Field(6, ge=1)
+    bts_url: str = Field(default="https://transtats.bts.gov/PREZIP/", pattern="^https?://")
+    lcd_url: str = Field(default="https://www.ncei.noaa.gov/oa/local-climatological-data/", pattern="^https?://")
+    connections: int = Field(default=4, ge=1, le=8)
+    attempts: int = Field(default=5, ge=1)
+    backoff_seconds: float = Field(default=2, ge=0)
+    stall_seconds: float = Field(default=60, gt=0)
+    watch_months: int = Field(default=6, ge=1)
 
 
 class Event(Section):
     first_day: date
     last_day: date
-    history_months: int = Field(12, ge=0)
+    history_months: int = Field(default=12, ge=0)
     train: bool = True
     description: str = ""
 
@@ -44,8 +44,8 @@ class Event(Section):
 
 class Settings(Section):
     # The windows behind the features fit into one month of look-back only up to a two-day horizon.
-    horizons_min: list[Annotated[int, Field(ge=1, le=2880)]] = Field([15, 60, 180, 360, 1440], min_length=1)
-    memory_limit_gb: float = Field(3, ge=0.5)
+    horizons_min: list[Annotated[int, Field(ge=1, le=2880)]] = Field(default=[15, 60, 180, 360, 1440], min_length=1)
+    memory_limit_gb: float = Field(default=3, ge=0.5)
     source: Path | None = None
     date_order: DateOrder | None = None
     stations: dict[Annotated[str, Field(pattern="^[A-Z0-9]{3}$")], Annotated[str, Field(pattern=r"^\w*$")]] = {}

@@ -1,7 +1,7 @@
 """Assets from the raw files to the features."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 
@@ -59,7 +59,10 @@ def _materialise(home: Home, tables: list[Table], months: list[str], build: Call
     table = tables[0]
     rebuilt = build_each(home, table, months, attempt)
     if table.name in CROSS_CHECKS:
-        about = {"rules": len(rules_for(table)), "data_docs": dg.MetadataValue.path(home.data_docs / "index.html")}
+        about: dict[str, Any] = {
+            "rules": len(rules_for(table)),
+            "data_docs": dg.MetadataValue.path(home.data_docs / "index.html"),
+        }
         failure = " || ".join(refusals) or None
         yield dg.AssetCheckResult(
             passed=not refusals, asset_key=table.name, check_name=SUITE, description=failure, metadata=about
@@ -130,7 +133,7 @@ def _derived(derivation: Derivation) -> dg.AssetsDefinition:
         if table is QUALITY_WARNINGS:
             yield _quiet_faults(home, asked)
 
-    return derived
+    return cast(dg.AssetsDefinition, derived)
 
 
 ASSETS = [bts_files, flights, lcd_files, weather, *map(_derived, MONTHLY)]

@@ -12,6 +12,7 @@ concurrency:
     max_concurrent_runs: 2
 
 python_logs:
+  python_log_level: INFO
   managed_python_loggers: [knockon]
 
 # Progress is in the event log already, and capturing it again costs each step two helper processes.

@@ -11,7 +11,7 @@ from knockon.models.inputs import Flags, Floats
 
 @dataclass(frozen=True)
 class Platt:
-    """A slope and an intercept for each horizon, interpolated between horizons. It never reorders a horizon's flights."""
+    """A slope and an intercept for each horizon, interpolated between horizons. The order of flights is kept."""
 
     horizons: list[float]
     slopes: list[float]

@@ -13,7 +13,7 @@ try_cast(regexp_extract(text, '(\d\d?):[0-5]\d', 1) as integer)
 
 -- BTS has only whole numbers, so three digits after a mark make it a thousands mark, and 8,00 is 8.
 create macro whole_number(text) as coalesce(
-    if(ends_with(text, '.00') or not contains(text, '.'), try_cast(text as integer), null),
+    if(regexp_full_match(text, '-?\d+(\.00)?'), try_cast(text as integer), null),
     try_cast(
         regexp_replace(
             nullif(
@@ -26,13 +26,15 @@ create macro whole_number(text) as coalesce(
     )
 );
 
-create macro hhmm_clock(hhmm) as case when hhmm between 0 and 2400 and hhmm % 100 < 60 then hhmm // 100 * 60 + hhmm % 100 end;
+create macro hhmm_clock(hhmm) as case
+    when hhmm between 0 and 2400 and hhmm % 100 < 60 then hhmm // 100 * 60 + hhmm % 100
+end;
 
 create macro clock(text) as if(contains(text, ':'), colon_clock(text), hhmm_clock(whole_number(text)));
 
-create macro flag(text) as case when text = '0.00' then false else coalesce(whole_number(text) != 0, try_cast(tidy(text) as boolean)) end;
+create macro flag(text) as coalesce(whole_number(text) != 0, try_cast(tidy(text) as boolean));
 
-create macro is_blank(text) as text is null or upper(coalesce(tidy(text), '')) in ('', 'NA', 'N/A', '#N/A', 'NAN', 'NULL', '-');
+create macro is_blank(text) as upper(coalesce(tidy(text), '')) in ('', 'NA', 'N/A', '#N/A', 'NAN', 'NULL', '-');
 
 -- NOAA appends s (suspect) and V (variable) to numbers. T, M, * and two numbers glued together give null.
 create macro lcd_number(text) as try_cast(
@@ -118,5 +120,8 @@ create macro expected_arrival(leg, state, arrival_before, cutoff) as case state
 end;
 
 create macro size_class(departures) as case
-    when departures >= 200 then 'large' when departures >= 50 then 'medium' when departures >= 10 then 'small' else 'minor'
+    when departures >= 200 then 'large'
+    when departures >= 50 then 'medium'
+    when departures >= 10 then 'small'
+    else 'minor'
 end;

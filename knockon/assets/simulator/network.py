@@ -1,4 +1,4 @@
-"""Aircraft fly fixed daily routes from their hubs. Delay comes from slow turns, from storms, and from the leg before."""
+"""Aircraft fly fixed daily routes from their hubs. Delay comes from slow turns, storms and the leg before."""
 
 import random
 from dataclasses import dataclass

@@ -36,10 +36,16 @@ FORMER = (
 )
 
 
+def _zone(entry: airportsdata.Airport) -> str:
+    """airportsdata gives today's clocks. Most of Indiana kept standard time all year until 2006."""
+    is_indiana_eastern = entry["subd"] == "Indiana" and entry["tz"] == "America/New_York"
+    return "America/Indiana/Indianapolis" if is_indiana_eastern else entry["tz"]
+
+
 @cache
 def airports() -> dict[str, Airport]:
     listed = {
-        code: Airport(code, entry["icao"], entry["tz"], entry["lat"], entry["lon"])
+        code: Airport(code, entry["icao"], _zone(entry), entry["lat"], entry["lon"])
         for code, entry in airportsdata.load("IATA").items()
         if entry["country"] in COUNTRIES
     }

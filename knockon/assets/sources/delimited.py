@@ -37,8 +37,8 @@ class TextFile:
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
-        with _zip_faults(self.path):
-            stream = self.path.open("rb") if self.member is None else zipfile.ZipFile(self.path).open(self.member)
+        with _zip_faults(self.path), self.path.open("rb") as file:
+            stream = file if self.member is None else zipfile.ZipFile(file).open(self.member)
             # BTS files from 2001 hold stray bytes in tail numbers; escaping them keeps those aircraft apart.
             with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="backslashreplace") as text:
                 yield text
@@ -166,7 +166,7 @@ def read_batches(sheet: Sheet) -> Iterator[pa.Table]:
 def _mend(
     sheet: Sheet, lines: list[str], places: dict[str, int], whole_rows: int, unfinished_line: str
 ) -> Iterator[dict[str, str | None]]:
-    """Rows with too few or too many fields. Spreadsheets drop empty fields from the end of many rows; damage is rare."""
+    """Rows with too few or too many fields. A spreadsheet drops empty fields from many rows; damage is rare."""
     width = max(index for index, name in enumerate(sheet.header) if name.strip()) + 1
     rows = [(line, cells) for line in lines if any(map(str.strip, cells := _split(line, sheet.delimiter)))]
     is_trimmed = sum(len(cells) < width for _, cells in rows) >= max(2, 0.01 * whole_rows)

@@ -33,7 +33,9 @@ class Staged:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Staged":
-        return cls(**stored | {"stations": [Station(**station) for station in stored["stations"]]})
+        return cls(
+            stored["id"], stored["name"], stored["rows_by_month"], [Station(**one) for one in stored["stations"]]
+        )
 
     def path(self, home: Home) -> Path:
         return home.root / "staged" / f"{self.id}.parquet"

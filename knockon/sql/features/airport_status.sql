@@ -19,13 +19,21 @@ schedule as (
     group by all
 ),
 
+calendar as (
+    select max(flight_date) as last_day from legs
+),
+
 spans as (
     select
         airports.code as airport,
         minute_of(local_to_utc(airports.time_zone, month_start()::timestamp)) // 60 as first_hour,
-        minute_of(local_to_utc(airports.time_zone, ((select max(legs.flight_date) from legs) + 1)::timestamp)) // 60 as end_hour
+        minute_of(local_to_utc(airports.time_zone, (calendar.last_day + 1)::timestamp)) // 60 as end_hour
     from airports
-    where airports.code in (select legs.origin from legs where legs.flight_date >= month_start())
+    cross join calendar
+    where airports.code in (
+        select legs.origin from legs
+        where legs.flight_date >= month_start()
+    )
 ),
 
 hours as (
@@ -40,7 +48,7 @@ select
     hours.airport,
     moment_of(hours.hour * 60) as hour_utc,
     max(departures.departed) over (
-        partition by hours.airport order by hours.hour rows between history_min() // 60 preceding and 1 preceding
+        partition by hours.airport order by hours.hour rows between 504 preceding and 1 preceding  -- 21 days
     ) as peak_capacity,
     coalesce(schedule.density, 0) as density,
     coalesce(schedule.density, 0) / peak_capacity as utilisation,

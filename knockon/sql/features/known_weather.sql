@@ -56,26 +56,25 @@ carried as (
         last_value(cloud_oktas ignore nulls) over recent as cloud_oktas
     from moments
     window recent as (
-        partition by airport order by known_at range between (short_gap_hours() + 1) * 60 - 1 preceding and current row
+        partition by airport order by known_at range between 239 preceding and current row  -- a short gap
     )
 )
 
 -- The AbsorbScore paper standardises the four parts of its index. Fixed scales do that here, so that nothing is fitted.
 select
     * exclude (conditions),
-    unnest(conditions),
+    conditions.*,
     list_avg([
         clamp(wind_speed_ms / 20, 0, 1), clamp(precipitation_mm / 10, 0, 1), clamp(1 - visibility_km / 16, 0, 1),
         humidity_pct / 100
     ]) as weather_severity
 from carried
 union all by name
--- An empty row ends the life of one that nothing follows in time.
+-- An empty row ends the life of one that nothing follows in five hours, by when a long gap's first fill is due.
 select
     airport,
-    known_at + (short_gap_hours() + 1) * 60 as known_at
+    known_at + 300 as known_at
 from carried
 qualify coalesce(
-    lead(carried.known_at) over (partition by airport order by carried.known_at) - carried.known_at
-    > (short_gap_hours() + 1) * 60, true
+    lead(carried.known_at) over (partition by airport order by carried.known_at) - carried.known_at > 300, true
 )

@@ -38,7 +38,8 @@ select
     dest_sky.entry::integer as dest_sky
 from asked
 asof left join records on asked.service = records.service and asked.cutoff >= records.known_at
-asof left join flow as hub_flow on xor(asked.origin, asked.carrier) = hub_flow.scope and asked.cutoff >= hub_flow.known_at
+asof left join flow as hub_flow
+    on xor(asked.origin, asked.carrier) = hub_flow.scope and asked.cutoff >= hub_flow.known_at
 asof left join flow as carrier_flow on asked.carrier = carrier_flow.scope and asked.cutoff >= carrier_flow.known_at
 asof left join flow as origin_flow on asked.origin = origin_flow.scope and asked.cutoff >= origin_flow.known_at
 asof left join sky as origin_sky on asked.origin = origin_sky.airport and asked.cutoff >= origin_sky.known_at

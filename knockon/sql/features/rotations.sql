@@ -1,4 +1,4 @@
--- Each flown leg and the one flown before it. Some carriers report fleet numbers, so an aircraft is a carrier and a tail.
+-- Each flown leg and the one flown before it. Some carriers report fleet numbers, so the carrier is part of a tail.
 with linked as (
     select
         *,

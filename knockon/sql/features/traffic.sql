@@ -65,8 +65,9 @@ totals as (
     select
         scope,
         minute as known_at,
-        (sum(columns(* exclude (scope, minute))) over (rows unbounded preceding))::integer
+        (sum(columns(* exclude (scope, minute))) over so_far)::integer
     from changes
+    window so_far as (rows unbounded preceding)  -- noqa: PRS
 )
 
 select

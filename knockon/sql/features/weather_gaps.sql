@@ -72,11 +72,13 @@ select
     gaps.last_value,
     gaps.next_hour,
     gaps.last_value
-    + (gaps.next_value - gaps.last_value) * (gaps.hour - gaps.last_hour) / (gaps.next_hour - gaps.last_hour) as linear_value,
+    + (gaps.next_value - gaps.last_value) * (gaps.hour - gaps.last_hour)
+    / (gaps.next_hour - gaps.last_hour) as linear_value,
     history.value as history_value,
     nearby.value as neighbour_value,
     case
-        when nearby.value is not null and (gaps.was_extreme or nearby.is_extreme or history.value is null) then 'neighbour'
+        when nearby.value is not null and (gaps.was_extreme or nearby.is_extreme or history.value is null)
+            then 'neighbour'
         when history.value is not null then 'history'
         else 'missing'
     end as long_fill,

@@ -18,6 +18,13 @@ with filled as (
     from weather_gaps
 ),
 
+stations as (
+    select distinct
+        airport,
+        utc_offset
+    from weather
+),
+
 spans as (
     select
         weather_hours.airport,
@@ -28,12 +35,7 @@ spans as (
             max(weather_hours.hour), (minute_of(month_end()::timestamp) - any_value(stations.utc_offset)) // 60
         ) as last_hour
     from weather_hours
-    inner join (
-        select distinct
-            weather.airport,
-            weather.utc_offset
-        from weather
-    ) as stations on weather_hours.airport = stations.airport
+    inner join stations on weather_hours.airport = stations.airport
     group by weather_hours.airport
 ),
 

@@ -1,6 +1,7 @@
 -- Quiet faults: what a deliberate extract and a broken file both look like. The month before is the yardstick.
 with this_month as (
-    select * from flights where flight_date >= month_start()
+    select * from flights
+    where flight_date >= month_start()
 ),
 
 missing_days as (
@@ -32,7 +33,7 @@ busiest_airport as (
     select
         airport,
         count(*) as flights
-    from (select unnest([this_month.origin, this_month.dest]) as airport from this_month)
+    from (select unnest([this_month.origin, this_month.dest]) as airport from this_month) as ends
     group by airport
     order by count(*) desc, airport asc
     limit 1

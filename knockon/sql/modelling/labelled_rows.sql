@@ -8,10 +8,14 @@ with in_span as not materialized (
     where flight_date between getvariable('first_day') and getvariable('last_day')
 ),
 
+size as (
+    select count(*)::ubigint as row_count from in_span
+),
+
 chosen as (
     select *
     from in_span
-    where hash(flight_id, horizon_min) % (select count(*) from in_span)::ubigint < getvariable('row_limit')
+    where hash(flight_id, horizon_min) % (select size.row_count from size) < getvariable('row_limit')
 )
 
 select

@@ -4,7 +4,7 @@ with spelled as (
         *,
         coalesce(flight_date, year || '-' || month_number || '-' || day_of_month) as spelling
     from file_rows
-    where coalesce(tidy(origin), tidy(dest), tidy(flight_date), tidy(carrier), tidy(dep_delay), damaged_line) is not null
+    where coalesce(tidy(origin), tidy(dest), tidy(flight_date), tidy(carrier), damaged_line) is not null
 ),
 
 spellings as (

@@ -44,9 +44,11 @@ select
         when unreadable_stamp is not null
             then 'the DATE ''' || unreadable_stamp || ''' is not a date and time in local standard time'
         when has_no_times then 'DATE has lost its times of day: export the file again'
-        when regexp_matches(station, '^\d[.,]?\d*E\+?\d+$') then 'a spreadsheet rounded the STATION id: export the file again'
+        when regexp_matches(station, '^\d[.,]?\d*E\+?\d+$')
+            then 'a spreadsheet rounded the STATION id: export the file again'
         when is_metric is null then 'the units cannot be told: it lacks the column HourlyStationPressure or its values'
-        when metric_share between 0.02 and 0.98 then 'pressure is partly in inches and partly in hPa: split the file by units'
+        when metric_share between 0.02 and 0.98
+            then 'pressure is partly in inches and partly in hPa: split the file by units'
         when metric_share > 0.5 and at_sixteen_km = 0 and at_ten_miles > 24 and icao like 'K%'
             then 'pressure is in hPa but HourlyVisibility is in miles: the units are mixed'
         when not is_metric and at_sixteen_km > at_ten_miles

@@ -55,6 +55,9 @@ faulted as (
             when not was_cancelled and dep_delay_min is null then 'neither departed nor cancelled'
             when dep_delay_min not between -720 and 10080 or arr_delay_min not between -720 and 10080
                 then 'impossible delay'
+            -- Wrapped delays nearly all lie here, and with no arrival the row cannot tell whether this is one.
+            when was_diverted and arr_delay_min is null and dep_delay_min between 1381 and 1439
+                then 'departure delay may be off by a day'
             when arr_delay_min + sched_block_min <= dep_delay_min then 'arrives before it departs'
             when not was_diverted and arr_delay_min - dep_delay_min > 1440 then 'impossible delay'
         end) as row_fault,
@@ -69,12 +72,13 @@ repeated as (
         if(content = first(content) over same_key, 'duplicate of another row', 'repeated flight key') as reason
     from faulted
     where row_fault is null
-    window same_key as (
-        partition by flight_date, carrier, flight_number, origin, dest
-        order by
-            is_codeshare_swap, sched_dep, tail is null, arr_delay_min is null, taxi_out_min is null,
-            carrier_delay_min is null, content, row_id
-    )
+    window
+        same_key as (
+            partition by flight_date, carrier, flight_number, origin, dest
+            order by
+                is_codeshare_swap, sched_dep, tail is null, arr_delay_min is null, taxi_out_min is null,
+                carrier_delay_min is null, content, row_id
+        )
     qualify row_number() over same_key > 1
 )
 

@@ -1,0 +1,82 @@
+"""A real HTTP server on loopback that serves a folder, and misbehaves on request."""
+
+import hashlib
+import threading
+import time
+from collections import defaultdict
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Publisher(ThreadingHTTPServer):
+    def __init__(self, folder):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
+        self.faults = defaultdict(list)  # by a part of the path; each is used once
+        self.log = []  # path, status, Range header
+        self.supports_ranges = self.supports_conditions = True
+        self.delay = self.active = self.most_active = 0
+        self.lock = threading.Lock()
+
+    def settings(self, extra=""):
+        urls = f'bts_url = "{self.url}/PREZIP/"\nlcd_url = "{self.url}"'
+        return f"[downloads]\n{urls}\nbackoff_seconds = 0.01\nstall_seconds = 1\n{extra}\n"
+
+    def sent(self):
+        return [path for path, status, _ in self.log if status in (200, 206)]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        server = self.server
+        with server.lock:
+            server.active += 1
+            server.most_active = max(server.most_active, server.active)
+            fault = next(
+                (faults.pop(0) for part, faults in server.faults.items() if part in self.path and faults), None
+            )
+        time.sleep(server.delay)
+        with server.lock:
+            server.active -= 1
+        with suppress(ConnectionError):
+            self.answer(server.folder / self.path.lstrip("/"), fault)
+
+    def answer(self, path, fault):
+        if isinstance(fault, int) or not path.is_file():
+            return self.reply(fault or 404, b"", {"Retry-After": "1"} if fault == 429 else {})
+        if fault == "html":
+            return self.reply(200, b"<html><body>Service unavailable</body></html>", {})
+        body = path.read_bytes()
+        headers = {"ETag": f'"{hashlib.sha1(body).hexdigest()}"'}
+        if fault == "truncated":
+            return self.reply(200, body[: len(body) // 2], headers)
+        if self.server.supports_conditions and self.headers["If-None-Match"] == headers["ETag"]:
+            return self.reply(304, b"", headers)
+        if self.server.supports_ranges and self.headers["Range"] and self.headers["If-Range"] == headers["ETag"]:
+            start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+            return self.reply(
+                206, body[start:], headers | {"Content-Range": f"bytes {start}-{len(body) - 1}/{len(body)}"}
+            )
+        return self.reply(200, body, headers, fault)
+
+    def reply(self, status, body, headers, fault=None):
+        self.server.log.append((self.path, status, self.headers["Range"]))
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body)}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        self.wfile.write(body[: 3 * len(body) // 4] if fault in ("dropped", "stall") else body)
+        if fault == "stall":
+            self.wfile.flush()
+            time.sleep(3)
+
+
+@contextmanager
+def serving(folder):
+    with Publisher(folder) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()

@@ -1,0 +1,160 @@
+"""The publishers' real files, where ../shared/data holds them."""
+
+import json
+import shutil
+import subprocess
+import sys
+from datetime import date
+
+import pytest
+
+from knockon.assets import derivations
+from knockon.assets.sources.stations import candidates, read_station_list
+from knockon.assets.storage.partitions import WHOLE
+from knockon.errors import UserError
+from tests.futures import NEVER, differences, export
+from tests.support import DATA, build, knockon, make_home, published, stored
+
+pytestmark = pytest.mark.real
+SAMPLES = DATA / "samples"
+REFERENCE_AUC = {15: 0.8387, 60: 0.8179, 180: 0.7756, 360: 0.7288, 1440: 0.7058}
+
+
+class TestTheWeek:
+    @pytest.fixture(scope="class")
+    def week(self, mirror, tmp_path_factory):
+        home = make_home(tmp_path_factory.mktemp("week"))
+        split = ["--train-until", "2024-09-05", "--validate-until", "2024-09-06"]
+        result = knockon("run", "2024-09", "--source", mirror("2024-09"), *split, "--home", home.root)
+        assert result.returncode == 0, result.stderr
+        return home
+
+    def test_every_row_is_accounted_for_and_has_weather(self, week):
+        assert published(week, "select count(*) + (select count(*) from rejected_flights) from flights") == [(151_878,)]
+        assert (
+            published(week, "select count(origin_weather_age_min) / count(*) from features where horizon_min = 60")[0][
+                0
+            ]
+            >= 0.97
+        )
+
+    def test_the_yardstick_agrees_with_metrics_and_finds_two_stage_near_the_reference(self, week, tmp_path):
+        published(week, f"copy (from predictions where model = 'two_stage') to '{tmp_path}/p.parquet'")
+        output = subprocess.check_output(
+            [sys.executable, DATA / "score.py", tmp_path / "p.parquet", "2024-09-07", "2024-09-08"]
+        )
+        scores = {line["horizon_min"]: line for line in map(json.loads, output.splitlines())}
+        ours = dict(
+            published(
+                week,
+                "select horizon_min, value from metrics where (model, slice, metric) = ('two_stage', 'headline', 'auc')",
+            )
+        )
+        for horizon, reference in REFERENCE_AUC.items():
+            assert scores[horizon]["coverage"] >= 0.99
+            assert scores[horizon]["auc"] >= reference - 0.01
+            assert ours[horizon] == pytest.approx(scores[horizon]["auc"], abs=0.001)
+
+    def test_the_future_changes_no_earlier_feature(self, week, tmp_path):
+        found = differences(week, tmp_path, "2024-09-06 21:37")
+        assert min(found["compared"], found["after"]) > 100_000
+        assert found["before"] == 0
+
+    def test_a_web_form_export_gives_the_same_flights(self, week, tmp_path):
+        source = export(week, tmp_path / "source", NEVER, NEVER)
+        query = "select columns(* exclude (arr_clock_error_min)) from flights"
+        assert stored(build(make_home(tmp_path / "home"), source), query) == stored(week, query)
+
+
+class TestHistory:
+    def test_a_year_and_a_blizzard_are_cleaned_and_their_events_found(self, mirror, tmp_path):
+        year, home = [f"1995-{month:02}" for month in range(1, 13)], make_home(tmp_path)
+        build(home, mirror(*year), year)
+        build(home, mirror("2006-02"), ["2006-02"])
+        [(kept, rejected)] = stored(home, "select count(*), (select count(*) from rejected_flights) from flights")
+        assert kept + rejected == 5_327_435 + 531_247
+        assert rejected < 0.002 * kept
+        wrapped = "dep_delay_min > 1380 or least(dep_delay_min, arr_delay_min) < -180 or abs(arr_delay_min - dep_delay_min) > 720"
+        assert stored(home, f"select count(*) from flights where {wrapped}") == [(0,)]
+        assert stored(home, "select avg((arr_clock_error_min = 0)::int) > 0.999 from flights") == [(True,)]
+
+        derivations.EVENTS.build(home, WHOLE)
+        events = stored(home, "select first_day, last_day, main_cause from extreme_events")
+        for day, cause in ((date(1995, 12, 19), None), (date(1995, 12, 20), None), (date(2006, 2, 12), "weather")):
+            assert [found for first, last, found in events if first <= day <= last] == [cause]
+        assert sum((last - first).days + 1 for first, last, _ in events) < 30
+
+
+def load(folder, sample, *months):
+    (folder / "source").mkdir(parents=True)
+    shutil.copyfile(SAMPLES / sample, folder / "source" / sample.partition("/")[2])
+    return build(make_home(folder / "home"), folder / "source", months)
+
+
+class TestSamples:
+    @pytest.mark.parametrize(
+        ("sample", "month", "rows", "first"),
+        [
+            ("prezip_marketing_2022_05", "2022-05", 7, "OH 5433 2022-05-03 14:10:00"),
+            ("prezip_reporting_2019_11", "2019-11", 9, "OH 5213 2019-11-16 15:36:00"),
+            ("prezip_reporting_2020_01", "2020-01", 9, "B6 942 2020-01-18 00:40:00"),
+        ],
+    )
+    def test_bts_files_load(self, tmp_path, sample, month, rows, first):
+        home = load(tmp_path, f"bts/{sample}.csv", month)
+        query = "select count(*), arg_min(concat_ws(' ', carrier, flight_number, sched_dep_utc), sched_dep_utc) from flights"
+        assert stored(home, query) == [(rows, first)]
+
+    @pytest.mark.parametrize(
+        ("sample", "month", "column"),
+        [
+            ("fieldpicker_marketing_2023_12", "2023-12", "OP_UNIQUE_CARRIER"),
+            ("fieldpicker_reporting_2021_02", "2021-02", "CRS_ARR_TIME"),
+        ],
+    )
+    def test_bts_exports_name_what_they_lack(self, tmp_path, sample, month, column):
+        with pytest.raises(UserError, match=f"{sample}.csv lacks a column .*{column}"):
+            load(tmp_path, f"bts/{sample}.csv", month)
+
+    @pytest.mark.parametrize(
+        ("sample", "month", "airport"),
+        [
+            ("v1_bulk_JFK_2021", "2021-01", "JFK"),
+            ("v1_bulk_LGA_2021", "2021-01", "LGA"),
+            ("v1_bulk_ORD_2021", "2021-01", "ORD"),
+            ("v1_columns_JFK_2023", "2023-01", "JFK"),
+            ("v1_order_ATL_2020_resaved", "2020-01", "ATL"),
+            ("v2_bulk_LNK_2023_resaved", "2023-01", "LNK"),
+        ],
+    )
+    def test_lcd_files_load_with_a_report_an_hour_and_january_temperatures(self, tmp_path, sample, month, airport):
+        query = "select airport, count(*) filter (is_routine), avg(temperature_c) from weather where not is_margin group by all"
+        [(found, routine, temperature)] = stored(load(tmp_path, f"lcd/{sample}.csv", month), query)
+        assert found == airport
+        assert 735 <= routine <= 746
+        assert -5 < temperature < 12
+
+    def test_rain_adds_up_to_the_daily_totals(self, tmp_path):
+        home = load(tmp_path, "lcd/v1_order_ATL_2020_resaved.csv", "2020-01", "2020-02")
+        assert stored(home, "select sum(precipitation_mm) / 25.4 from weather where not is_margin") == [
+            (pytest.approx(17.46),)
+        ]
+
+    def test_versions_1_and_2_agree_in_value_and_in_utc_time(self, tmp_path):
+        query = "select observed_utc, temperature_c, wind_speed_ms, visibility_km, precipitation_mm from weather where is_routine"
+        old, new = (
+            {
+                row[0]: row[1:]
+                for row in stored(load(tmp_path / sample, f"lcd/{sample}.csv", "2023-01", "2023-03"), query)
+            }
+            for sample in ("v1_columns_JFK_2023", "v2_bulk_JFK_2023_retyped")
+        )
+        assert len(new) == 17
+        for moment, values in new.items():
+            assert old[moment][0] == pytest.approx(values[0], abs=0.11), moment
+            assert old[moment][1:] == pytest.approx(values[1:], abs=0.31), moment
+
+    def test_the_station_with_data_is_among_each_airports_candidates(self):
+        rows = [line.split(",") for line in (SAMPLES / "lcd/stations_derived.csv").read_text().splitlines()[1:]]
+        options = candidates([row[0] for row in rows], read_station_list(DATA / "weather/lcdv2-station-list.txt"), {})
+        assert [airport for airport, _, station in rows if station and station not in options[airport]] == []

@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope
 
 .PHONY: install demo test test-real lint docs
 
@@ -13,11 +14,13 @@ install: .venv/.installed
 demo: install
 	$(BIN)/knockon demo --home knockon-demo
 
+# Two runs, because torch and XGBoost crash when they share a process on macOS.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadscope -m 'not real'
+	$(PYTEST) -m 'not real' --ignore tests/tft_dcp
+	$(PYTEST) tests/tft_dcp
 
 test-real: install
-	$(BIN)/pytest --numprocesses 2 --dist loadscope -m real
+	$(PYTEST) -m real --ignore tests/tft_dcp
 
 lint: install
 	$(BIN)/ruff check .

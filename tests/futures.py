@@ -16,7 +16,8 @@ with changed as (
         coalesce(arr_utc <= getvariable('moment'), false)
             or (is_cancelled and not may_yet_cancel) or (has_left and arr_utc is null and not is_cancelled) as is_over,
         if(is_over, is_cancelled, luck % 5 = 0 and if(has_left, may_yet_cancel, elapsed < 60)) as cancels,
-        case when is_over or has_left then dep_delay_min when not cancels then greatest(elapsed + 1, -10) + luck % 90 end as leaves,
+        case when is_over or has_left then dep_delay_min when not cancels then greatest(elapsed + 1, -10) +
+            luck % 90 end as leaves,
         if(is_over, is_diverted, not cancels and luck % 7 = 0) as diverts,
         case when is_over then arr_delay_min
             when not cancels then greatest(elapsed - sched_block_min + 1, leaves - 5) + luck % 40 end as lands
@@ -51,7 +52,8 @@ select 'AT' || airport as STATION, latitude as LATITUDE, longitude as LONGITUDE,
 from changed
 -- Some later reports vanish. Some stations are silent across the moment in both worlds, so that gaps are being filled.
 where not (is_later and luck % 4 = 0)
-    and not (ascii(airport) % 3 = 1 and abs(date_diff('hour', observed_utc, getvariable('silence'))) <= ascii(airport[2]) % 9)
+    and not (ascii(airport) % 3 = 1 and abs(date_diff('hour', observed_utc, getvariable('silence'))) <=
+        ascii(airport[2]) % 9)
 """
 NEVER = "2100-01-01 00:00"
 

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from knockon.dagster_project.definitions import defs
 from tests.support import KNOCKON, copy_of, fingerprints, flight, knockon, make_home, published, write_csv
 
 CHECKOUT = Path(__file__).parents[1]
-QUICK = "[two_stage]\ntuning_trials = 1\ntuning_rows = 2000\n"
+QUICK = "[two_stage]\ntuning_trials = 1\ntuning_rows = 2000\n[tft_dcp]\nepochs = 2\nhidden_size = 32\n"
 
 
 @pytest.fixture(scope="module")
@@ -54,11 +55,15 @@ def test_every_waiting_flight_after_validation_has_a_forecast_and_no_earlier_one
     assert published(home, f"{query} where model = 'two_stage'") == [
         (expected, expected, date.fromisoformat(last_seen), True)
     ]
-    assert {path.suffix for path in about.parent.rglob("[a-z]*.*")} == {".json", ".cbm", ".ubj", ".npy"}
+    formats = {path.suffix for path in home.root.glob("models/*/*/[a-z]*/*")}
+    assert formats == {".json", ".cbm", ".ubj", ".npy", ".npz"}  # no pickle
 
 
 def test_an_event_from_the_ui_and_a_run_in_another_time_zone_give_the_same_forecasts(small_home, small_world, tmp_path):
-    settings = f'source = "{small_world}"\n{QUICK}[events.storm]\nfirst_day = 2024-03-05\nlast_day = 2024-03-06\nhistory_months = 1\n'
+    settings = (
+        f'source = "{small_world}"\n{QUICK}[events.storm]\nfirst_day = 2024-03-05\nlast_day = '
+        "2024-03-06\nhistory_months = 1\n"
+    )
     by_event = make_home(tmp_path / "default-home", settings)
     assert defs().resolve_job_def("backfill_storm").execute_in_process().success
     assert published(by_event, "select min(flight_date) from predictions") == [(date(2024, 3, 4),)]
@@ -170,7 +175,8 @@ def test_the_ui_shows_the_graph_and_launches_it(small_world, small_home, tmp_pat
             )
             selector = f'{{repositoryLocationName: "{location}", repositoryName: "__repository__", jobName: "ingest"}}'
             ask(
-                f"mutation {{launchRun(executionParams: {{selector: {selector}, executionMetadata: {{tags: [{tags}]}}}}) {{__typename}}}}"
+                f"mutation {{launchRun(executionParams: {{selector: {selector}, executionMetadata: "
+                f"{{tags: [{tags}]}}}}) {{__typename}}}}"
             )
             runs = ask(
                 "{runsOrError {... on Runs {results {status}}}}",
@@ -178,5 +184,10 @@ def test_the_ui_shows_the_graph_and_launches_it(small_world, small_home, tmp_pat
             )
             assert runs["runsOrError"]["results"] == [{"status": "SUCCESS"}]
         finally:
-            os.killpg(ui.pid, signal.SIGINT)
+            ui.terminate()
+            try:
+                ui.wait(60)
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(ui.pid, signal.SIGKILL)
     assert fingerprints(home) == fingerprints(small_home)

@@ -64,7 +64,10 @@ def test_the_inbound_as_known_at_each_cutoff(tmp_path, inbound, expected):
 def test_delay_two_legs_back_rolls_forward_through_the_turn(tmp_path):
     first = flight(ORIGIN="DCA", DEST="BOS", CRS_DEP_TIME="0700", CRS_ELAPSED_TIME=80, DEP_DELAY=55, ARR_DELAY=50)
     home = built(tmp_path, numbered([first, INBOUND, flight(CRS_DEP_TIME="1100")]), derive=DERIVED)
-    query = "select prev2_state, inbound_delay_min, turn_slack_min from features where flight_number = 3 and horizon_min = 180"
+    query = (
+        "select prev2_state, inbound_delay_min, turn_slack_min from features where flight_number = 3 "
+        "and horizon_min = 180"
+    )
     assert stored(home, query) == [("airborne", 35, 25)]
 
 

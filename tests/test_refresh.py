@@ -180,5 +180,8 @@ def test_every_table_and_column_has_a_comment_and_says_that_it_is_simulated(smal
 
 
 def test_the_great_storm_is_found_with_its_airports_cause_and_weather(small_home):
-    query = "select peak_day, list_sort(airports[:3]), main_cause, weather_seen from extreme_events order by cancellations desc"
+    query = (
+        "select peak_day, list_sort(airports[:3]), main_cause, weather_seen from extreme_events "
+        "order by cancellations desc"
+    )
     assert published(small_home, query)[0] == (date(2024, 3, 5), ["ATL", "DEN", "ORD"], "weather", "thunder")

@@ -13,10 +13,10 @@ from knockon.assets.modelling.versions import Version, versions_for
 from knockon.errors import UserError
 from knockon.models.calibration import Platt, f_beta_threshold
 from knockon.models.evaluation import calibration_error
-from knockon.models.inputs import Inputs
+from knockon.models.inputs import Inputs, folds_of
 from knockon.models.two_stage.absorption import airport_carrier_buffers, delay_absorbed, train_stage_one
 from knockon.models.two_stage.config import TwoStageConfig
-from knockon.models.two_stage.tuning import folds_of, tune
+from knockon.models.two_stage.tuning import tune
 from tests.support import make_home
 
 QUICK = TwoStageConfig(tuning_trials=0)

@@ -1,16 +1,17 @@
 """Assets that train the models and score each month."""
 
-from collections.abc import Callable
 from typing import Any, cast
 
 import dagster as dg
 
 from knockon.assets.derivations import in_reach
-from knockon.assets.modelling import two_stage
-from knockon.assets.modelling.scoring import Forecaster, measure, score
-from knockon.assets.modelling.versions import MODELS, Version
+from knockon.assets.modelling import comparison, retrieval, tft_dcp, two_stage
+from knockon.assets.modelling.scoring import Scorer, measure, score
+from knockon.assets.modelling.versions import MODELS
 from knockon.assets.resources import BY_MONTH, Training, Workspace, build_each, counted, declared, marked
-from knockon.assets.schema import FEATURES, FLIGHTS, METRICS, PREDICTIONS, ROTATIONS
+from knockon.assets.schema import FEATURES, FLIGHTS, METRICS, MODEL_COMPARISON, PREDICTIONS, ROTATIONS
+from knockon.assets.schema.results import RETRIEVAL_CASES
+from knockon.assets.storage.partitions import Slice
 
 LABELLED = [FEATURES.name, FLIGHTS.name, ROTATIONS.name]
 
@@ -29,18 +30,45 @@ def two_stage_model(workspace: Workspace, training: Training) -> dg.MaterializeR
     return dg.MaterializeResult(metadata=marked(home, two_stage.fit_stage_two(home, training.split(home))))
 
 
-def _scoring(model: str, trained: dg.AssetsDefinition, load: Callable[[Version], Forecaster]) -> dg.AssetsDefinition:
+@dg.asset(deps=LABELLED, group_name=tft_dcp.NAME, kinds={"pytorch"})
+def tft_dcp_model(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+    """TFT-DCP's encoders and network, stopped early on the validation days. A killed run resumes."""
+    home = workspace.home
+    about = tft_dcp.fit(home, training.split(home))
+    curve = dg.MetadataValue.table([dg.TableRecord(point) for point in about.pop("curve")])
+    return dg.MaterializeResult(metadata=marked(home, about | {"loss_curve": curve}))
+
+
+@dg.asset(
+    deps=[tft_dcp_model, *LABELLED], group_name=tft_dcp.NAME, kinds={"pytorch"}, **declared(RETRIEVAL_CASES), **BY_MONTH
+)
+def retrieval_database(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.MaterializeResult[Any]:
+    home = workspace.home
+    cases = retrieval.update(home, tft_dcp.NAME, in_reach(home, FEATURES, list(context.partition_keys)))
+    return dg.MaterializeResult(
+        metadata=marked(home, {"dagster/row_count": sum(cases.values()), "cases_by_version": cases})
+    )
+
+
+@dg.asset(deps=LABELLED, group_name="comparison", kinds={"pytorch"}, **declared(MODEL_COMPARISON))
+def model_comparison(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+    home = workspace.home
+    comparison.compare(home, training.split(home))
+    return dg.MaterializeResult(metadata=marked(home, {"dagster/row_count": Slice.of(home, MODEL_COMPARISON).rows}))
+
+
+def _scoring(scorer: Scorer, *needs: dg.AssetsDefinition) -> dg.AssetsDefinition:
     @dg.asset(
-        name=f"{model}_predictions",
-        deps=[trained, FEATURES.name],
-        group_name=model,
+        name=f"{scorer.model}_predictions",
+        deps=[*needs, FEATURES.name],
+        group_name=scorer.model,
         **declared(PREDICTIONS),
         **BY_MONTH,
     )
     def predictions(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.MaterializeResult[Any]:
         home = workspace.home
         months = in_reach(home, FEATURES, list(context.partition_keys))
-        rebuilt = build_each(home, PREDICTIONS, months, lambda month: score(home, model, month, load))
+        rebuilt = build_each(home, PREDICTIONS, months, lambda month: score(home, scorer, month))
         return dg.MaterializeResult(metadata=counted(home, PREDICTIONS, months, rebuilt))
 
     return cast(dg.AssetsDefinition, predictions)
@@ -54,5 +82,10 @@ def metrics(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.Mater
     return dg.MaterializeResult(metadata=counted(home, METRICS, months, rebuilt))
 
 
-TRAINING = [absorb_model, two_stage_model]
-SCORING = [_scoring(two_stage.NAME, two_stage_model, two_stage.load), metrics]
+TRAINING = [absorb_model, two_stage_model, tft_dcp_model]
+SCORING = [
+    _scoring(two_stage.SCORER, two_stage_model),
+    retrieval_database,
+    _scoring(tft_dcp.SCORER, tft_dcp_model, retrieval_database),
+    metrics,
+]

@@ -6,7 +6,7 @@ import dagster as dg
 
 from knockon.assets.derivations import EVENTS
 from knockon.assets.resources import Workspace, declared, marked
-from knockon.assets.schema import EXTREME_EVENTS, PREDICTIONS, TABLES
+from knockon.assets.schema import ANALOGS, EXTREME_EVENTS, PREDICTIONS, TABLES
 from knockon.assets.storage.partitions import WHOLE, Slice
 from knockon.assets.storage.sweep import sweep
 from knockon.assets.storage.warehouse import publish
@@ -21,7 +21,9 @@ def extreme_events(workspace: Workspace) -> dg.MaterializeResult[Any]:
     return dg.MaterializeResult(metadata=marked(home, {"dagster/row_count": Slice.of(home, EXTREME_EVENTS).rows}))
 
 
-@dg.asset(deps=[table.name for table in TABLES if table is not PREDICTIONS], group_name="results", kinds={"duckdb"})
+@dg.asset(
+    deps=[table.name for table in TABLES if table not in (PREDICTIONS, ANALOGS)], group_name="results", kinds={"duckdb"}
+)
 def warehouse(workspace: Workspace) -> dg.MaterializeResult[Any]:
     """The analysts' read-only DuckDB file, with every table and its comments."""
     home = workspace.home

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from knockon.errors import UserError
+from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.two_stage.config import TwoStageConfig
 
 DateOrder = Literal["month-first", "day-first"]
@@ -51,6 +52,7 @@ class Settings(Section):
     stations: dict[Annotated[str, Field(pattern="^[A-Z0-9]{3}$")], Annotated[str, Field(pattern=r"^\w*$")]] = {}
     downloads: Downloads = Downloads()
     two_stage: TwoStageConfig = TwoStageConfig()
+    tft_dcp: TftDcpConfig = TftDcpConfig()
     events: dict[Annotated[str, Field(pattern="^[a-z0-9-]+$")], Event] = {}
 
     @field_validator("horizons_min")

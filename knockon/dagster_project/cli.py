@@ -13,7 +13,7 @@ from knockon.assets.modelling.versions import MODELS
 from knockon.assets.months import month_range
 from knockon.assets.storage import warehouse
 from knockon.assets.storage.home import HOME_VARIABLE, SIMULATED_NOTICE, Home
-from knockon.dagster_project.display import print_status, print_table
+from knockon.dagster_project.display import print_comparison, print_status, print_table
 from knockon.dagster_project.events import events_of
 from knockon.errors import UserError
 from knockon.progress import say
@@ -31,6 +31,8 @@ HomeOption = Annotated[
 First = Annotated[str, typer.Argument(help="First month, YYYY-MM")]
 Last = Annotated[str | None, typer.Argument(help="Last month; by default the first")]
 Source = Annotated[Path | None, typer.Option(help="Find the files under this folder, and download nothing")]
+TrainUntil = Annotated[str, typer.Option(metavar="DAY", help="Last training day, YYYY-MM-DD")]
+ValidateUntil = Annotated[str, typer.Option(metavar="DAY", help="Last validation day")]
 Replace = Annotated[bool, typer.Option("--replace", help="Let these files replace a stored month that has more rows")]
 
 
@@ -41,6 +43,12 @@ def _open(path: Path | None) -> Home:
     home.settings  # noqa: B018 - a fault in them is reported before any work starts
     warehouse.rebind(home)
     return home
+
+
+def _check_days(train_until: str, validate_until: str) -> None:
+    train_day, validate_day = parse_day(train_until), parse_day(validate_until)
+    if train_day and validate_day and validate_day <= train_day:
+        raise UserError("--validate-until must be later than --train-until")
 
 
 @app.command()
@@ -73,8 +81,8 @@ def run(
     first: First,
     last: Last = None,
     source: Source = None,
-    train_until: Annotated[str, typer.Option(metavar="DAY", help="Last training day, YYYY-MM-DD")] = "",
-    validate_until: Annotated[str, typer.Option(metavar="DAY", help="Last validation day")] = "",
+    train_until: TrainUntil = "",
+    validate_until: ValidateUntil = "",
     models: Annotated[str, typer.Option(help="Which models to train, with commas between")] = ",".join(MODELS),
     replace: Replace = False,
     home_path: HomeOption = None,
@@ -84,14 +92,31 @@ def run(
     chosen = [name.strip() for name in models.split(",")]
     if unknown := [name for name in chosen if name not in MODELS]:
         raise UserError(f"there is no model {unknown[0]!r}; the models are {', '.join(MODELS)}")
-    train_day, validate_day = parse_day(train_until), parse_day(validate_until)
-    if train_day and validate_day and validate_day <= train_day:
-        raise UserError("--validate-until must be later than --train-until")
+    _check_days(train_until, validate_until)
     from knockon.dagster_project import launch
 
     launch.ingest(home, months, source, replace)
     launch.train_and_score(home, months, train_until, validate_until, chosen)
     print_status(home, months)
+
+
+@app.command()
+def compare(
+    first: First,
+    last: Last = None,
+    source: Source = None,
+    train_until: TrainUntil = "",
+    validate_until: ValidateUntil = "",
+    home_path: HomeOption = None,
+) -> None:
+    """Ingest, then train and test the TFT-DCP paper's baselines and ablations on one split."""
+    months, home = month_range(first, last or first), _open(home_path)
+    _check_days(train_until, validate_until)
+    from knockon.dagster_project import launch
+
+    launch.ingest(home, months, source)
+    launch.compare(home, months, train_until, validate_until)
+    print_comparison(home)
 
 
 @app.command()

@@ -64,6 +64,23 @@ def print_status(home: Home, months: Sequence[str] = ()) -> None:
             print(f"{label}: {path}")
 
 
+def print_comparison(home: Home) -> None:
+    def shown(metric: str, column: str = "value") -> str:
+        return f"format('{{:.3f}}', max({column}) filter (metric = '{metric}'))"
+
+    measures = [shown("mae"), shown("mae", "value_all"), shown("rmse"), shown("r2"), shown("auc")]
+    with warehouse.read(home) as db:
+        rows = db.execute(
+            f"select contender, format('{{:,}}', training_samples), {', '.join(measures)} from model_comparison "
+            "where horizon_min is null group by contender, training_samples order by contender"
+        ).fetchall()
+    if home.is_simulated:
+        print(SIMULATED_NOTICE)
+    print("All horizons together, without swapped legs and (all) with them:\n")
+    print_table(["contender", "samples", "MAE", "(all)", "RMSE", "R²", "AUC"], rows, [False, *[True] * 6])
+    print(f"\nEach horizon is in the table model_comparison of {home.warehouse}")
+
+
 def _print_accuracy(db: DuckDBPyConnection, months: list[str], is_simulated: bool) -> None:
     rows = db.execute(
         """

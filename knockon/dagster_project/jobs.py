@@ -24,6 +24,12 @@ refresh = dg.define_asset_job(
     description="Ingest, and score with the models that are in service.",
     executor_def=PROCESS_PER_STEP,
 )
+compare = dg.define_asset_job(
+    "compare",
+    [forecasts.model_comparison, publishing.warehouse],
+    description="The TFT-DCP paper's baselines and ablations, on one split.",
+    executor_def=PROCESS_PER_STEP,
+)
 retrain = dg.define_asset_job(
     "retrain", forecasts.TRAINING, description="Train the models only.", executor_def=PROCESS_PER_STEP
 )

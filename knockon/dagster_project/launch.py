@@ -25,12 +25,21 @@ def range_tags(months: Sequence[str]) -> dict[str, str]:
 
 def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool = False) -> None:
     source_path = str(source.expanduser().resolve()) if source else ""
-    _execute(home, "ingest", months, {"source_path": source_path, "replace": replace})
+    _execute(home, "ingest", range_tags(months), {"source_path": source_path, "replace": replace})
 
 
 def train_and_score(
     home: Home, months: Sequence[str], train_until: str = "", validate_until: str = "", models: Sequence[str] = MODELS
 ) -> None:
+    training = _training(home, months, train_until, validate_until)
+    _execute(home, "train_and_score", range_tags(months), {}, training, groups={*models, "results"})
+
+
+def compare(home: Home, months: Sequence[str], train_until: str = "", validate_until: str = "") -> None:
+    _execute(home, "compare", {}, {}, _training(home, months, train_until, validate_until))
+
+
+def _training(home: Home, months: Sequence[str], train_until: str, validate_until: str) -> dict[str, str]:
     training = {
         "first_month": months[0],
         "last_month": months[-1],
@@ -38,7 +47,7 @@ def train_and_score(
         "validate_until": validate_until,
     }
     say(f"Split: {Training(**training).split(home)}")
-    _execute(home, "train_and_score", months, {}, training, groups={*models, "results"})
+    return training
 
 
 def backfill(home: Home, event: Event, source: Path | None, replace: bool = False) -> list[str]:
@@ -52,7 +61,7 @@ def backfill(home: Home, event: Event, source: Path | None, replace: bool = Fals
 def _execute(
     home: Home,
     job_name: str,
-    months: Sequence[str],
+    tags: dict[str, str],
     workspace: dict[str, Any],
     training: dict[str, str] | None = None,
     groups: set[str] | None = None,
@@ -65,9 +74,8 @@ def _execute(
         job = dg.build_reconstructable_job("knockon.dagster_project.definitions", "job_named", (job_name,))
         graph = job.get_definition().asset_layer.asset_graph
         chosen = groups and [key for key in graph.materializable_asset_keys if graph.get(key).group_name in groups]
-        with launcher(home) as (instance, tags):
-            tags |= range_tags(months)
-            result = dg.execute_job(job, instance, run_config, tags, asset_selection=chosen or None)
+        with launcher(home) as (instance, owner):
+            result = dg.execute_job(job, instance, run_config, tags | owner, asset_selection=chosen or None)
     if not result.success:
         raise UserError(_cause_of(result))
 

@@ -16,12 +16,13 @@ def calibration_error(chance: Floats, outcome: Flags) -> float:
 
 
 def evaluate(rows: pa.Table) -> dict[str, float]:
-    """Each metric that the forecasts allow. `rows` has the columns of predictions, and `dep_delay_min`."""
+    """Each metric that the forecasts allow. `rows` has some columns of predictions, and `dep_delay_min`."""
     if rows.num_rows == 0:
         return {}
     late, delay = is_late(rows), numbers(rows, "dep_delay_min").astype(float)
-    chance, flagged, median = (
-        numbers(rows, name).astype(float) for name in ("p_late", "is_late_predicted", "delay_p50_min")
+    chance, flagged, median, mean = (
+        numbers(rows, name).astype(float) if name in rows.column_names else np.array([np.nan])
+        for name in ("p_late", "is_late_predicted", "delay_p50_min", "delay_mean_min")
     )
     metrics = {"late_share": late.mean()}
     if not np.isnan(chance).any():
@@ -36,4 +37,8 @@ def evaluate(rows: pa.Table) -> dict[str, float]:
             metrics["f1"] = 2 * hits / (flagged.sum() + late.sum())
     if not np.isnan(median).any():
         metrics["mae"] = np.abs(delay - median).mean()
+    if not np.isnan(mean).any():
+        metrics["rmse"] = np.sqrt(np.mean((delay - mean) ** 2))
+        if delay.var() > 0:
+            metrics["r2"] = 1 - metrics["rmse"] ** 2 / delay.var()
     return {name: float(value) for name, value in metrics.items()}

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 LATE_MIN = 15
+EXTREME_MIN = 180
+FOLDS = 5
 MOST_MISSING = 0.5
 
 Floats = NDArray[np.floating]
@@ -23,6 +25,11 @@ def numbers(rows: pa.Table, name: str) -> NDArray[np.float32]:
 
 def is_late(rows: pa.Table) -> Flags:
     return numbers(rows, "dep_delay_min") > LATE_MIN
+
+
+def folds_of(rows: pa.Table) -> Indices:
+    """An aircraft's day stays in one fold: its horizons share a label, and its legs are each other's inputs."""
+    return np.asarray(rows["aircraft_day"].to_numpy() % FOLDS, dtype=np.int64)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """The rows that models learn from."""
 
-from datetime import date, timedelta
+from collections.abc import Iterator
+from datetime import date
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from knockon.assets.modelling.split import Split
 from knockon.assets.months import month_of
@@ -16,17 +18,21 @@ from knockon.models.inputs import is_late
 
 # The only columns that a model is offered. Labels ride along in the same rows, and are never among them.
 OFFERED = ("carrier", "origin", "dest", "horizon_min", *(column.name for column in INPUTS))
+BATCH_ROWS = 250_000
 FEWEST_OF_A_CLASS = 10
 MOST_VALIDATION_ROWS = 500_000
 
 
+def stream(db: DuckDBPyConnection, select: str) -> Iterator[pa.Table]:
+    return (pa.Table.from_batches([batch]) for batch in db.sql(select).to_arrow_reader(BATCH_ROWS))
+
+
 def training_rows(home: Home, split: Split, limit: int) -> pa.Table:
-    return _labelled(home, "training", split.first_day, split.train_until, limit)
+    return _labelled(home, "training", *split.training_days, limit)
 
 
 def validation_rows(home: Home, split: Split) -> pa.Table:
-    first_day = split.train_until + timedelta(days=1)
-    return _labelled(home, "validation", first_day, split.validate_until, MOST_VALIDATION_ROWS)
+    return _labelled(home, "validation", *split.validation_days, MOST_VALIDATION_ROWS)
 
 
 def _labelled(home: Home, purpose: str, first_day: date, last_day: date, limit: int) -> pa.Table:

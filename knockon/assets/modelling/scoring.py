@@ -1,60 +1,53 @@
 """Fill a month of `predictions` and of `metrics`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from datetime import date
 
 import pyarrow as pa
 import pyarrow.compute as pc
-from duckdb import DuckDBPyConnection
 
-from knockon.assets.modelling.split import stored_days
-from knockon.assets.modelling.versions import Version, versions_for
-from knockon.assets.schema import FEATURES, FLIGHTS, KEY, METRICS, PREDICTIONS, ROTATIONS
+from knockon.assets.modelling.versions import Version, versions_by_days
+from knockon.assets.schema import FLIGHTS, METRICS, PREDICTIONS, ROTATIONS, Table
 from knockon.assets.storage.engine import connect, query
 from knockon.assets.storage.files import code_digest, digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Partition, Slice
 
-Forecaster = Callable[[pa.Table], pa.Table]  # rows of features in, some of the forecast columns out
-BATCH_ROWS = 250_000
+
+@dataclass(frozen=True)
+class Scorer:
+    model: str
+    tables: tuple[Table, ...]  # predictions, and any that come with them
+    # Yields pieces of those tables for some days of a month. The model's name and version are added here.
+    forecast: Callable[[Version, str, list[date]], Iterator[tuple[pa.Table, ...]]]
+    digest_inputs: Callable[[Version, str], str]
 
 
-def score(home: Home, model: str, month: str, load: Callable[[Version], Forecaster]) -> bool:
+def score(home: Home, scorer: Scorer, month: str) -> bool:
     """Whether the month was scored anew."""
-    partition = Partition(home, PREDICTIONS, month, model)
-    with partition.lock():
-        features = Slice.trailing(home, FEATURES, month)
-        days_of: dict[Version, list[date]] = {}
-        for day, version in versions_for(home, model, stored_days(home, month, month)).items():
-            days_of.setdefault(version, []).append(day)
-        recipe = digest(features.digest, [(version.name, days) for version, days in days_of.items()], PREDICTIONS)
-        if partition.is_made_from(recipe) or not (days_of or partition.path.exists()):
+    partitions = [Partition(home, table, month, scorer.model) for table in scorer.tables]
+    with partitions[0].lock():
+        days_of = versions_by_days(home, scorer.model, month)
+        plan = [(version.name, days, scorer.digest_inputs(version, month)) for version, days in days_of.items()]
+        recipe = digest(plan, scorer.tables)
+        if all(partition.is_made_from(recipe) for partition in partitions) or not (plan or partitions[0].path.exists()):
             return False
+        pieces = [
+            [_signed(piece, version) for piece in results]
+            for version, days in days_of.items()
+            for results in scorer.forecast(version, month, days)
+        ]
         with connect(home) as db:
-            features.bind(db)
-            forecasts = [
-                batch for version, days in days_of.items() for batch in _forecast(db, version, load(version), days)
-            ]
-            select = Slice(PREDICTIONS, ()).select
-            if forecasts:
-                db.register("forecasts", pa.concat_tables(forecasts))
-                select += " union all by name select * from forecasts"
-            partition.write(db, select, recipe)
+            for index, partition in enumerate(partitions):
+                partition.write_rows(db, [results[index] for results in pieces], recipe)
     return True
 
 
-def _forecast(db: DuckDBPyConnection, version: Version, forecaster: Forecaster, days: list[date]) -> list[pa.Table]:
-    db.execute("set variable days = ?", [days])
-    batches = db.sql("select * from features where flight_date in getvariable('days')").to_arrow_reader(BATCH_ROWS)
-    tables = []
-    for batch in batches:
-        rows = pa.Table.from_batches([batch])
-        forecast = forecaster(rows)
-        columns = {name: rows[name] for name in (*KEY, "horizon_min", "cutoff_utc")}
-        columns |= {name: forecast[name] for name in forecast.column_names}
-        columns |= {"model": pa.repeat(version.model, len(rows)), "model_version": pa.repeat(version.name, len(rows))}
-        tables.append(pa.table(columns))
-    return tables
+def _signed(rows: pa.Table, version: Version) -> pa.Table:
+    for name, value in (("model", version.model), ("model_version", version.name)):
+        rows = rows.append_column(name, pa.repeat(value, rows.num_rows).dictionary_encode())
+    return rows
 
 
 def measure(home: Home, month: str) -> bool:
@@ -84,7 +77,5 @@ def measure(home: Home, month: str) -> bool:
                         "flights": len(rows),
                     }
                     found += [about | {"metric": metric, "value": value} for metric, value in evaluate(rows).items()]
-            schema = db.sql(Slice(METRICS, ()).select).to_arrow_table().schema
-            db.register("measured", pa.Table.from_pylist(found, schema))
-            partition.write(db, "select * from measured", recipe)
+            partition.write_rows(db, [pa.Table.from_pylist(found)] if found else [], recipe)
     return True

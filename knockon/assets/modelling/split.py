@@ -1,7 +1,7 @@
 """Which days train a model, which validate it, and which it then scores."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from knockon.assets.schema import FLIGHTS
 from knockon.assets.storage.engine import connect
@@ -19,6 +19,14 @@ class Split:
     train_until: date
     validate_until: date
     last_day: date
+
+    @property
+    def training_days(self) -> tuple[date, date]:
+        return self.first_day, self.train_until
+
+    @property
+    def validation_days(self) -> tuple[date, date]:
+        return self.train_until + timedelta(days=1), self.validate_until
 
     def __str__(self) -> str:
         scored = f"score up to {self.last_day}" if self.last_day > self.validate_until else "no later day to score yet"

@@ -1,15 +1,21 @@
 """Train, store and load the two-stage model. CatBoost and XGBoost are imported only by the steps that use them."""
 
+from collections.abc import Iterator
+from datetime import date
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from knockon.assets.modelling.rows import OFFERED, training_rows, validation_rows
-from knockon.assets.modelling.scoring import Forecaster
+from knockon.assets.modelling.rows import OFFERED, stream, training_rows, validation_rows
+from knockon.assets.modelling.scoring import Scorer
 from knockon.assets.modelling.split import Split
 from knockon.assets.modelling.versions import Version
+from knockon.assets.schema import FEATURES, KEY, PREDICTIONS
+from knockon.assets.storage.engine import connect
 from knockon.assets.storage.files import code_digest, read_json
 from knockon.assets.storage.home import Home
+from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
 from knockon.progress import say
 
@@ -53,12 +59,21 @@ def fit_stage_two(home: Home, split: Split) -> dict[str, Any]:
     return _describe(version, "stage_two")
 
 
-def load(version: Version) -> Forecaster:
+def _forecast(version: Version, month: str, days: list[date]) -> Iterator[tuple[pa.Table]]:
     from knockon.models.two_stage.absorption import StageOne
     from knockon.models.two_stage.departure import StageTwo
 
     one, two = StageOne.load(version.folder / "stage_one"), StageTwo.load(version.folder / "stage_two")
-    return lambda rows: two.predict(rows, one.absorb_score(rows))
+    with connect(version.home, days=days) as db:
+        Slice.trailing(version.home, FEATURES, month).bind(db)
+        for rows in stream(db, "select * from features where flight_date in getvariable('days')"):
+            forecast = two.predict(rows, one.absorb_score(rows))
+            yield (pa.table({name: rows[name] for name in (*KEY, "horizon_min", "cutoff_utc")} | forecast),)
+
+
+SCORER = Scorer(
+    NAME, (PREDICTIONS,), _forecast, lambda version, month: Slice.trailing(version.home, FEATURES, month).digest
+)
 
 
 def _describe(version: Version, part: str) -> dict[str, Any]:

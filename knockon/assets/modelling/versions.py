@@ -8,14 +8,16 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from knockon.assets.modelling.split import Split
+from filelock import FileLock
+
+from knockon.assets.modelling.split import Split, stored_days
 from knockon.assets.months import month_of
 from knockon.assets.schema import FEATURES, FLIGHTS, ROTATIONS
 from knockon.assets.storage.files import digest, read_json, write_json
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 
-MODELS = ("two_stage",)
+MODELS = ("two_stage", "tft_dcp")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Version:
     def folder(self) -> Path:
         return self.home.root / "models" / self.model / self.name
 
-    def lock(self) -> Any:
+    def lock(self) -> FileLock:
         return self.home.lock(f"{self.model}-{self.name}")
 
     @contextmanager
@@ -70,6 +72,14 @@ def versions_for(home: Home, model: str, days: list[date]) -> dict[date, Version
             entry = meant[0] if meant else max(eligible, key=lambda entry: entry["validate_until"])
             chosen[day] = Version(home, model, entry["version"])
     return chosen
+
+
+def versions_by_days(home: Home, model: str, month: str) -> dict[Version, list[date]]:
+    """The versions that score a month, each with its days."""
+    days_of: dict[Version, list[date]] = {}
+    for day, version in versions_for(home, model, stored_days(home, month, month)).items():
+        days_of.setdefault(version, []).append(day)
+    return days_of
 
 
 def latest_version(home: Home, model: str) -> Version | None:

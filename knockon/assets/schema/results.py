@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 from knockon.assets.schema.columns import FLIGHT_KEY, HORIZON, KEY, MONTH, Column, Known, Table
@@ -5,6 +6,8 @@ from knockon.assets.schema.features import CUTOFF
 
 _afterwards = partial(Column, known=Known.HINDSIGHT)
 MODEL = Column("model", "varchar", Known.CUTOFF, "Name of the model")
+
+MODEL_VERSION = Column("model_version", "varchar", Known.CUTOFF, "The model's folder in the home")
 
 # What a model may give. Each gives some of these, and the rest are null.
 FORECASTS = (
@@ -15,6 +18,7 @@ FORECASTS = (
         Column(f"delay_p{rank}_min", "double", Known.CUTOFF, f"{rank}th percentile of the delay", "minutes")
         for rank in (10, 50, 90)
     ),
+    Column("delay_mean_min", "double", Known.CUTOFF, "Expected delay", "minutes"),
 )
 
 PREDICTIONS = Table(
@@ -25,11 +29,63 @@ PREDICTIONS = Table(
         HORIZON,
         CUTOFF,
         MODEL,
-        Column("model_version", "varchar", Known.CUTOFF, "The model's folder in the home"),
+        MODEL_VERSION,
         *FORECASTS,
     ),
     (*KEY, "horizon_min", "model"),
     order=("model", *KEY, "horizon_min"),
+)
+
+ANALOGS = Table(
+    "analogs",
+    "For each high-risk tft_dcp forecast, one row per past flight that it retrieved. All had left by its cutoff.",
+    (
+        *FLIGHT_KEY,
+        HORIZON,
+        MODEL_VERSION,
+        Column("analog_rank", "integer", Known.CUTOFF, "1 for the most similar"),
+        Column("similarity", "float", Known.CUTOFF, "Cosine of the two flights' vectors"),
+        *(
+            replace(column, name=f"analog_{column.name}", meaning=f"Of the past flight: {column.meaning}")
+            for column in FLIGHT_KEY
+        ),
+        Column("analog_dep_delay_min", "integer", Known.CUTOFF, "How late the past flight left", "minutes"),
+    ),
+    (*KEY, "horizon_min", "analog_rank"),
+    order=(*KEY, "horizon_min", "analog_rank"),
+)
+
+RETRIEVAL_CASES = Table(
+    "retrieval_cases",
+    "One row per past flight in TFT-DCP's retrieval database, for one version of its encoder.",
+    (
+        *FLIGHT_KEY,
+        _afterwards("dep_delay_min", "integer", meaning="How late it left", unit="minutes"),
+        _afterwards(
+            "known_at", "integer", meaning="Wheels-off, from when it may be retrieved", unit="minutes since 1970"
+        ),
+        Column("vector", "float[]", Known.CUTOFF, "The encoder's h_current, at one of the flight's horizons"),
+    ),
+    KEY,
+    order=KEY,
+)
+
+MODEL_COMPARISON = Table(
+    "model_comparison",
+    "One row per baseline or ablation of the TFT-DCP paper, horizon and metric, from the last `knockon compare`.",
+    (
+        _afterwards("contender", "varchar", meaning="Name of the baseline or ablation"),
+        _afterwards("training_samples", "integer", meaning="Samples that it trained on"),
+        _afterwards("first_day", "date", meaning="First test day"),
+        _afterwards("last_day", "date", meaning="Last test day"),
+        replace(HORIZON, meaning="Lead time; null for all horizons together"),
+        _afterwards("metric", "varchar", meaning="Name of the measure, such as mae"),
+        _afterwards("value", "double", meaning="Its value, with swapped legs left out"),
+        _afterwards("value_all", "double", meaning="Its value with them"),
+        _afterwards("forecasts", "integer", meaning="Test rows behind value, the same for every contender"),
+    ),
+    ("contender", "horizon_min", "metric"),
+    order=("all",),
 )
 
 METRICS = Table(

@@ -19,6 +19,9 @@ source = "simulated"
 [two_stage]
 tuning_trials = 2
 tuning_rows = 10000
+
+[tft_dcp]
+analogs_from_p_late = 0.3
 """
 
 

@@ -38,7 +38,7 @@ class TextFile:
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         with _zip_faults(self.path), self.path.open("rb") as file:
-            stream = file if self.member is None else zipfile.ZipFile(file).open(self.member)
+            stream = file if self.member is None else zipfile.ZipFile(file).open(self.member)  # noqa: SIM115
             # BTS files from 2001 hold stray bytes in tail numbers; escaping them keeps those aircraft apart.
             with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="backslashreplace") as text:
                 yield text

@@ -4,9 +4,10 @@ A partition is up to date when its stamp's recipe equals the digest of today's c
 that gives the same content leaves the recipes downstream as they were, so the work stops there.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
@@ -14,8 +15,11 @@ from filelock import FileLock
 from knockon.assets.months import shift
 from knockon.assets.schema import Table
 from knockon.assets.storage.engine import literal, rows_of, scan
-from knockon.assets.storage.files import digest, file_digest, read_json, replacing, write_json
+from knockon.assets.storage.files import digest, read_json, replacing, write_json
 from knockon.assets.storage.home import Home
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 WHOLE = "all"  # the one partition of a table that is not monthly
 
@@ -62,10 +66,22 @@ class Partition:
             if audit:
                 db.execute(f"create or replace view draft as {scan([draft])}")
                 audit()
-            stamp = Stamp(recipe, file_digest(draft), rows)
+            # Features are too large to sort or to hash, and nothing is gained by it: their recipe names them.
+            hashed = f"select sum(hash(stored)) from ({scan([draft])}) as stored"
+            stamp = Stamp(recipe, digest(db.execute(hashed).fetchall()) if self.table.order else recipe, rows)
             # A crash from here on leaves a file with no stamp, which is rebuilt; never one with a wrong stamp.
             self.path.with_suffix(".json").unlink(missing_ok=True)
         write_json(self.path.with_suffix(".json"), asdict(stamp))
+
+    def write_rows(self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], recipe: str) -> None:
+        """Store rows that were made outside DuckDB. The declared columns that they lack are null."""
+        import pyarrow as pa
+
+        select = rows_of(self.table, [])
+        if pieces:
+            db.register("pieces", pa.concat_tables(pieces))
+            select += " union all by name select * from pieces"
+        self.write(db, select, recipe)
 
 
 @dataclass(frozen=True)
@@ -85,6 +101,9 @@ class Slice:
     @classmethod
     def trailing(cls, home: Home, table: Table, month: str, look_back: int = 0) -> "Slice":
         return cls.of(home, table, shift(month, -look_back), month)
+
+    def by(self, model: str) -> "Slice":
+        return Slice(self.table, tuple(partition for partition in self.partitions if partition.model == model))
 
     @property
     def months(self) -> list[str]:

@@ -12,9 +12,9 @@ import pyarrow as pa
 from catboost import CatBoostClassifier, Pool
 from sklearn.metrics import roc_auc_score
 
-from knockon.models.inputs import Flags, Floats, Indices, Inputs, numbers
+from knockon.models.inputs import FOLDS, Flags, Floats, Indices, Inputs, folds_of, numbers
 from knockon.models.two_stage.config import TwoStageConfig
-from knockon.models.two_stage.tuning import FOLDS, Parameters, folds_of, sample, tune
+from knockon.models.two_stage.tuning import Parameters, sample, tune
 from knockon.progress import say
 
 LONGEST_TURN_MIN = 300

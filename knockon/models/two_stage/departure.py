@@ -13,9 +13,9 @@ import xgboost
 from sklearn.metrics import roc_auc_score
 
 from knockon.models.calibration import Platt, f_beta_threshold
-from knockon.models.inputs import Flags, Floats, Indices, Inputs, is_late, numbers
+from knockon.models.inputs import Flags, Floats, Indices, Inputs, folds_of, is_late, numbers
 from knockon.models.two_stage.config import TwoStageConfig
-from knockon.models.two_stage.tuning import Parameters, folds_of, tune
+from knockon.models.two_stage.tuning import Parameters, tune
 from knockon.progress import say
 
 # Trees that may split hundreds of airports into any two sets learn the training days by heart.
@@ -32,13 +32,13 @@ class StageTwo:
     threshold: float
     about: dict[str, Any]
 
-    def predict(self, rows: pa.Table, absorb_score: Floats) -> pa.Table:
+    def predict(self, rows: pa.Table, absorb_score: Floats) -> dict[str, Any]:
         margin = self.booster.inplace_predict(
             self.inputs.matrix(_with_score(rows, absorb_score)), predict_type="margin"
         )
         p_late = self.calibration.chance(margin, numbers(rows, "horizon_min"))
         score = pa.array(absorb_score, from_pandas=True)
-        return pa.table({"p_late": p_late, "is_late_predicted": p_late >= self.threshold, "absorb_score": score})
+        return {"p_late": p_late, "is_late_predicted": p_late >= self.threshold, "absorb_score": score}
 
     def save(self, folder: Path) -> None:
         self.booster.save_model(folder / "xgboost.ubj")
@@ -100,7 +100,7 @@ def train_stage_two(
         fitted_on,
         MOST_TREES,
         evals=[(dataset(held_matrix, held_late, fitted_on), "validation")],
-        callbacks=[xgboost.callback.EarlyStopping(PATIENCE, maximize=True, save_best=True)],
+        callbacks=[xgboost.callback.EarlyStopping(rounds=PATIENCE, maximize=True, save_best=True)],
         verbose_eval=False,
     )
 

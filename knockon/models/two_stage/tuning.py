@@ -6,13 +6,11 @@ from typing import Any
 
 import numpy as np
 import optuna
-import pyarrow as pa
 from sklearn.metrics import roc_auc_score
 
 from knockon.models.inputs import Flags, Floats, Indices
 from knockon.models.two_stage.config import TwoStageConfig
 
-FOLDS = 5
 Parameters = dict[str, Any]
 
 
@@ -21,11 +19,6 @@ class Tuned:
     parameters: Parameters
     trials: int
     is_cut_short: bool  # by the time budget, so another run may choose differently
-
-
-def folds_of(rows: pa.Table) -> Indices:
-    """An aircraft's day stays in one fold: its horizons share a label, and its legs are each other's inputs."""
-    return np.asarray(rows["aircraft_day"].to_numpy() % FOLDS, dtype=np.int64)
 
 
 def sample(candidates: Indices, limit: int, seed: int) -> Indices:

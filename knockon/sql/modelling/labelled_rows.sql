@@ -23,10 +23,11 @@ select
     rotations.prev_arr_delay_min,
     rotations.is_swapped,
     flights.dep_delay_min,
+    flights.tail,
     -- A turn is real only if the aircraft stayed at one airport.
     if(rotations.is_broken, null, rotations.sched_turn_min) as sched_turn_min,
     if(rotations.is_broken, null, rotations.actual_turn_min) as actual_turn_min,
-    hash(chosen.flight_date, chosen.carrier, coalesce(flights.tail, chosen.flight_number::varchar)) as aircraft_day
+    aircraft_day(chosen.flight_date, chosen.carrier, flights.tail, chosen.flight_number) as aircraft_day
 from chosen
 inner join flights using (flight_date, carrier, flight_number, origin, dest)
 inner join rotations using (flight_date, carrier, flight_number, origin, dest)

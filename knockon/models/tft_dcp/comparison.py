@@ -1,0 +1,83 @@
+"""The paper's tables 2 and 4: every contender on the same inputs, split and test rows."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from importlib.util import find_spec
+
+import torch
+from torch import Tensor
+
+from knockon.models.tft_dcp.baselines import LibraryBaseline, Lstm, Tcn
+from knockon.models.tft_dcp.config import TftDcpConfig
+from knockon.models.tft_dcp.encoding import Encoder
+from knockon.models.tft_dcp.network import Modules, Network, TftDcp
+from knockon.models.tft_dcp.panel import Panel
+from knockon.models.tft_dcp.training import Rows, Trainer, Tuning, batches_of
+
+HISTORICAL_AVERAGE = "historical_average"
+
+
+@dataclass(frozen=True)
+class Contender:
+    build: Callable[[Encoder, TftDcpConfig], Network]
+    is_from_library: bool = False
+
+
+CONTENDERS = {
+    "lstm": Contender(Lstm),
+    "tcn": Contender(Tcn),
+    "informer": Contender(partial(LibraryBaseline, name="Informer"), is_from_library=True),
+    "tft": Contender(partial(LibraryBaseline, name="TFT"), is_from_library=True),
+    "ablation_1_dynamic": Contender(partial(TftDcp, modules=Modules(retrieval=False, fusion=False, chain=False))),
+    "ablation_2_retrieval": Contender(partial(TftDcp, modules=Modules(fusion=False, chain=False))),
+    "ablation_3_fusion": Contender(partial(TftDcp, modules=Modules(chain=False))),
+    "ablation_4_full": Contender(TftDcp),
+}
+
+
+def has_library() -> bool:
+    return find_spec("neuralforecast") is not None
+
+
+def historical_average(panel: Panel, rows: Rows, length: int, typical_min: float) -> Tensor:
+    """The mean delay of the task's earlier flights that had left by the cutoff, or else of the training flights."""
+    means = []
+    for flight, horizon in batches_of(rows, 2**14):
+        earlier, is_known = panel.history(flight, panel.cutoff(flight, horizon), length)
+        means.append(torch.where(is_known, panel.delay_min[earlier], torch.nan).nanmean(dim=1))
+    return torch.cat(means).nan_to_num(typical_min)
+
+
+def compare(
+    encoder: Encoder,
+    panel: Panel,
+    training: Tensor,
+    validation: Rows,
+    test: Rows,
+    config: TftDcpConfig,
+    report: Callable[[str], None],
+) -> Iterator[tuple[str, int, dict[str, Tensor]]]:
+    """Each contender's name, the samples that it trained on, and its forecasts for the test rows."""
+    average = historical_average(panel, test, config.sequence_length, encoder.delay_range[1])
+    yield HISTORICAL_AVERAGE, 0, {"delay_mean_min": average, "delay_p50_min": average}
+    for name, contender in CONTENDERS.items():
+        if contender.is_from_library and not has_library():
+            report(f"{name} is left out: it needs the extra, pip install '.[baselines]'")
+            continue
+        is_slow = contender.is_from_library and training.device.type == "cpu"
+        samples = min(
+            config.slow_baseline_samples if is_slow else config.comparison_samples, config.epochs * len(training)
+        )
+        report(f"training {name} on {samples:,} samples")
+        torch.manual_seed(config.seed)
+        trainer = Trainer(contender.build(encoder, config), panel, training, config, Tuning(config.batch_size), samples)
+        most = max(config.batch_size, samples // 50)  # checking should not cost more than training
+        curve = trainer.fit((validation[0][:most], validation[1][:most]), None, lambda _: None)
+        forecast = trainer.predict(test)
+        chance = torch.sigmoid(forecast.late_logit)
+        yield (
+            name,
+            int(curve[-1]["samples"]),
+            {"delay_mean_min": forecast.mean_min, "delay_p50_min": forecast.median_min, "p_late": chance},
+        )

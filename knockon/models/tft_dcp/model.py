@@ -1,0 +1,127 @@
+"""A trained TFT-DCP: how it is fitted, stored and asked."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from knockon.models.calibration import Platt
+from knockon.models.inputs import LATE_MIN, Floats
+from knockon.models.tft_dcp.checkpoint import load_tensors, save_tensors
+from knockon.models.tft_dcp.config import TftDcpConfig
+from knockon.models.tft_dcp.encoding import Encoder
+from knockon.models.tft_dcp.network import Forecast, TftDcp
+from knockon.models.tft_dcp.panel import Panel
+from knockon.models.tft_dcp.retrieval import CellSearch, Found, fit_centroids
+from knockon.models.tft_dcp.training import (
+    SCORING_BATCH,
+    Rows,
+    Trainer,
+    Tuning,
+    batches_of,
+    choose_device,
+    draw_rows,
+    embed,
+)
+
+VALIDATION_ROWS = 60_000
+CENTROID_ROWS = 50_000
+FLIGHTS_PER_CELL, MOST_CELLS = 8000, 512
+
+
+@dataclass(frozen=True)
+class Model:
+    config: TftDcpConfig
+    encoder: Encoder
+    network: TftDcp
+    centroids: Tensor
+    calibration: Platt
+    about: dict[str, Any]
+
+    def embed(self, panel: Panel, rows: Rows) -> Tensor:
+        return embed(self.network, panel, rows, self.config.sequence_length)
+
+    def search(self, vectors: Tensor, known_at: Tensor) -> CellSearch:
+        return CellSearch(vectors, known_at, self.centroids, self.config.top_k)
+
+    @torch.no_grad()
+    def predict(self, panel: Panel, rows: Rows, search: CellSearch) -> tuple[dict[str, Floats], Found]:
+        """Encoded in small batches, which stay in the cache, and searched in one, which fills each cell's product."""
+        self.network.eval()
+        length = self.config.sequence_length
+        encoded = [self.network.encode(panel.batch(*part, length)) for part in batches_of(rows, SCORING_BATCH // 4)]
+        h_static, h_current, h_global = map(torch.cat, zip(*encoded, strict=True))
+        horizon = panel.horizons_min[rows[1]]
+        found = search(h_current, panel.cutoff(*rows))
+        pieces = zip(*(whole.split(SCORING_BATCH) for whole in (h_static, h_current, h_global, *found)), strict=True)
+        decoded = [self.network.decode(piece[0], piece[1], piece[2], Found(*piece[3:])) for piece in pieces]
+        forecast = Forecast(*map(torch.cat, zip(*decoded, strict=True)))
+        p_late = self.calibration.chance(forecast.late_logit.numpy(), horizon.numpy())
+        return {
+            "p_late": p_late,
+            "delay_p50_min": forecast.median_min.numpy(),
+            "delay_mean_min": forecast.mean_min.numpy(),
+        }, found
+
+    def save(self, folder: Path) -> None:
+        save_tensors(folder / "weights.npz", self.network.state_dict() | {"centroids": self.centroids})
+        stored = {name: asdict(getattr(self, name)) for name in ("config", "encoder", "calibration")}
+        (folder / "network.json").write_text(json.dumps(stored | {"about": self.about}))
+
+    @classmethod
+    def load(cls, folder: Path) -> "Model":
+        """Always onto the CPU, wherever it was trained."""
+        stored, weights = json.loads((folder / "network.json").read_text()), load_tensors(folder / "weights.npz")
+        config, encoder = TftDcpConfig(**stored["config"]), Encoder(**stored["encoder"])
+        network, centroids = TftDcp(encoder, config), weights.pop("centroids")
+        network.load_state_dict(weights)
+        return cls(config, encoder, network.eval(), centroids, Platt(**stored["calibration"]), stored["about"])
+
+
+def sample_rows(panel: Panel, flights: Tensor, limit: int, seed: int) -> Rows:
+    """At most `limit` of the flights' open horizons, evenly at random."""
+    places = panel.is_open[flights].nonzero()
+    chosen = places[torch.randperm(len(places), generator=torch.Generator().manual_seed(seed))[:limit]]
+    return flights[chosen[:, 0]], chosen[:, 1]
+
+
+def train(
+    encoder: Encoder,
+    panel: Panel,
+    training: Tensor,
+    validation: Tensor,
+    config: TftDcpConfig,
+    checkpoint: Path | None = None,
+    report: Callable[[str], None] = print,
+) -> Model:
+    """`training` and `validation` are flights of the panel that flew."""
+    device = choose_device(config.device)
+    panel, training, validation = panel.to(device), training.to(device), validation.to(device)
+    samples = config.epochs * len(training)
+    if device.type == "cpu":
+        samples = min(samples, config.cpu_samples)
+    torch.manual_seed(config.seed)
+    network, tuning = TftDcp(encoder, config), Tuning.for_device(device, config, len(training))
+    report(f"training on {len(training):,} flights, on the {device.type.upper()}")
+    trainer, held = (
+        Trainer(network, panel, training, config, tuning, samples),
+        sample_rows(panel, validation, VALIDATION_ROWS, config.seed),
+    )
+    curve = trainer.fit(held, checkpoint, report)
+
+    logit, is_late, horizon = (
+        trainer.predict(held).late_logit,
+        panel.delay_min[held[0]] > LATE_MIN,
+        panel.horizons_min[held[1]],
+    )
+    calibration = Platt.fit(logit.cpu().numpy(), is_late.cpu().numpy(), horizon.cpu().numpy())
+    flights, horizons = draw_rows(panel, training, torch.Generator().manual_seed(config.seed))
+    vectors = embed(network, panel, (flights[:CENTROID_ROWS], horizons[:CENTROID_ROWS]), config.sequence_length)
+    centroids = fit_centroids(vectors.cpu(), min(MOST_CELLS, 1 + len(training) // FLIGHTS_PER_CELL), config.seed)
+    best = min(curve, key=lambda point: point["validation_loss"])
+    about = {"device": device.type, "training_flights": len(training), **best, "curve": curve}
+    return Model(config, encoder, network.cpu(), centroids, calibration, about)

@@ -1,0 +1,155 @@
+"""Every flight's inputs, stored once. A batch gathers its 14-step windows by index, so no window is ever copied."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import torch
+from torch import Tensor
+
+from knockon.models.inputs import FOLDS, Flags, Indices, numbers
+from knockon.models.tft_dcp.encoding import Encoder, compress
+
+TASK_TOLERANCE_MIN = 30  # schedules shift by minutes
+LONGEST_PAUSE_DAYS = 7
+HISTORY_MIN = 21 * 1440
+EARLIER_LEGS = 3
+OUTCOMES = 3  # of an earlier flight: its delay, its taxi-out, and that it is an earlier flight
+NEVER = 2**30
+
+
+class Batch(NamedTuple):
+    static: Tensor  # [batch, static inputs]
+    steps: Tensor  # [batch, length, dynamic inputs + OUTCOMES], oldest first; the last is the flight itself
+    is_step: Tensor  # [batch, length]; false for padding, and for flights that had not left by the cutoff
+    leg_delay_min: Tensor  # [batch, EARLIER_LEGS]
+    leg_gap_hours: Tensor
+    is_leg: Tensor
+    cutoff: Tensor  # [batch], minutes since 1970
+
+
+def link_tasks(flights: pa.Table) -> Indices:
+    """Equation 2: for each flight, the last earlier day's flight on its route at about its time, or -1.
+
+    Cancelled flights are linked too, since passing over one would reveal the cancellation before it was known.
+    """
+
+    def code(*names: str) -> Indices:
+        joined = pc.binary_join_element_wise(*(flights[name] for name in names), " ").combine_chunks()
+        return np.asarray(joined.dictionary_encode().indices.to_numpy(), np.int64)
+
+    # Days are set far enough apart that no tolerance reaches from one into the next.
+    day, minute = (flights[name].to_numpy().astype(np.int64) for name in ("day", "local_minute"))
+    searches = []
+    for group in (code("origin", "dest", "carrier"), code("origin", "dest")):
+        place = ((group << 20) + day) * 4096 + minute
+        order = np.argsort(place, kind="stable")
+        searches.append((place, order, place[order]))
+    previous = np.full(flights.num_rows, -1)
+    for back in range(1, LONGEST_PAUSE_DAYS + 1):
+        for place, order, ordered in searches:
+            asking = order[previous[order] < 0]
+            wanted = place[asking] - back * 4096
+            after = np.searchsorted(ordered, wanted).clip(max=len(order) - 1)
+            before = (after - 1).clip(min=0)
+            nearest = np.where(abs(ordered[before] - wanted) <= abs(ordered[after] - wanted), before, after)
+            is_near = abs(ordered[nearest] - wanted) <= TASK_TOLERANCE_MIN
+            previous[asking[is_near]] = order[nearest[is_near]]
+    return previous
+
+
+def with_history(previous: Indices, chosen: Indices, length: int) -> Indices:
+    """The chosen flights and every flight in their windows."""
+    found = [chosen]
+    for _ in range(length - 1):
+        earlier = previous[found[-1]]
+        found.append(earlier[earlier >= 0])
+    return np.unique(np.concatenate(found))
+
+
+@dataclass(frozen=True)
+class Panel:
+    horizons_min: Tensor  # [horizons], ascending
+    static: Tensor  # [flights, static inputs]
+    dynamic: Tensor  # [flights, horizons, dynamic inputs]
+    legs: Tensor  # [flights, horizons, 2, EARLIER_LEGS]: delay in minutes (NaN if unknown), and gap in hours
+    is_open: Tensor  # [flights, horizons]: the flight was still on the gate at that cutoff
+    outcome: Tensor  # [flights, OUTCOMES]
+    previous: Tensor
+    sched_dep: Tensor
+    known_at: Tensor  # wheels-off, when both delay and taxi-out are known; NEVER if it did not fly
+    delay_min: Tensor  # the target; NaN if it did not fly
+
+    @classmethod
+    def build(
+        cls,
+        encoder: Encoder,
+        flights: pa.Table,
+        previous: Indices,
+        rows: Iterable[pa.Table],
+        horizons_min: Sequence[int],
+        is_fitted_on: Flags | None = None,
+    ) -> "Panel":
+        """`rows` are features in any order, with `flight_index` into `flights`. They are read once, and not kept."""
+        count, horizons = flights.num_rows, np.array(sorted(horizons_min))
+        static = np.zeros((count, len(encoder.static)), np.float16)
+        dynamic = np.zeros((count, len(horizons), len(encoder.dynamic)), np.float16)
+        legs = np.zeros((count, len(horizons), 2, EARLIER_LEGS), np.float16)
+        is_open = np.zeros((count, len(horizons)), bool)
+        folds = np.full(count, FOLDS)
+        if is_fitted_on is not None:
+            folds[is_fitted_on] = flights["aircraft_day"].to_numpy()[is_fitted_on] % FOLDS
+        for part in rows:
+            flight = part["flight_index"].to_numpy()
+            horizon = np.searchsorted(horizons, part["horizon_min"].to_numpy())
+            static[flight] = encoder.scaled(part, encoder.static, folds[flight])
+            dynamic[flight, horizon] = encoder.scaled(part, encoder.dynamic, folds[flight])
+            legs[flight, horizon] = np.stack([_leg(part, back) for back in range(1, EARLIER_LEGS + 1)], axis=-1)
+            is_open[flight, horizon] = True
+
+        delay, taxi = numbers(flights, "dep_delay_min"), np.nan_to_num(numbers(flights, "taxi_out_min"))
+        sched_dep = flights["sched_dep"].to_numpy().astype(np.int32)
+        known_at = np.where(np.isnan(delay), NEVER, sched_dep + np.nan_to_num(delay + taxi).astype(np.int32))
+        outcome = np.stack([compress(np.nan_to_num(delay)), compress(taxi), np.ones(count)], axis=1, dtype=np.float16)
+        arrays = (horizons, static, dynamic, legs, is_open, outcome, previous, sched_dep, known_at, delay.copy())
+        return cls(*map(torch.from_numpy, arrays))
+
+    def to(self, device: torch.device) -> "Panel":
+        return replace(self, **{field.name: getattr(self, field.name).to(device) for field in fields(self)})
+
+    def cutoff(self, flight: Tensor, horizon: Tensor) -> Tensor:
+        return self.sched_dep[flight] - self.horizons_min[horizon]
+
+    def history(self, flight: Tensor, cutoff: Tensor, length: int) -> tuple[Tensor, Tensor]:
+        """The task's earlier flights, oldest first, and which of them had left by the cutoff."""
+        window = [flight]
+        for _ in range(length - 1):
+            window.append(torch.where(window[-1] < 0, -1, self.previous[window[-1]]))
+        earlier = torch.stack(window[:0:-1], dim=1)
+        is_known = (earlier >= 0) & (self.known_at[earlier] <= cutoff[:, None])
+        return earlier, is_known & (self.sched_dep[earlier] >= self.sched_dep[flight, None] - HISTORY_MIN)
+
+    def batch(self, flight: Tensor, horizon: Tensor, length: int) -> Batch:
+        cutoff = self.cutoff(flight, horizon)
+        earlier, is_known = self.history(flight, cutoff, length)
+        # An earlier flight appears as it stood at its own last cutoff, with how it then turned out.
+        last_cutoff = self.is_open[earlier].to(torch.uint8).argmax(dim=-1)
+        places = torch.cat([earlier, flight[:, None]], dim=1).clamp(min=0)
+        rows = places * len(self.horizons_min) + torch.cat([last_cutoff, horizon[:, None]], dim=1)
+        dynamic = self.dynamic.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
+        outcomes = torch.nn.functional.pad(self.outcome[earlier], (0, 0, 0, 1))
+        is_step = torch.nn.functional.pad(is_known, (0, 1), value=True)
+        steps = torch.cat([dynamic, outcomes], dim=-1).float() * is_step[..., None]
+        delay, gap = self.legs[flight, horizon].float().unbind(dim=1)
+        return Batch(
+            self.static[flight].float(), steps, is_step, delay.nan_to_num(), gap.nan_to_num(), ~delay.isnan(), cutoff
+        )
+
+
+def _leg(rows: pa.Table, back: int) -> np.ndarray:
+    """The latest word on an earlier leg's delay, and Δt from its scheduled arrival to this departure."""
+    arrival, departure, gap = (numbers(rows, f"prev{back}_{name}_min") for name in ("arr_delay", "dep_delay", "gap"))
+    return np.stack([np.where(np.isnan(arrival), departure, arrival), gap / 60], axis=1)

@@ -1,0 +1,9 @@
+select
+    features.*,
+    needed_flights.flight_index,
+    needed_flights.tail
+from features
+inner join needed_flights
+    on
+        hash(features.flight_date, features.carrier, features.flight_number, features.origin, features.dest)
+        = needed_flights.flight_id

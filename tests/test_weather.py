@@ -169,3 +169,12 @@ def test_features_fill_the_same_gaps_from_the_past_alone(gappy):
         "select origin_temperature_c, origin_weather_age_min from features where horizon_min = 15 order by cutoff_utc"
     )
     assert stored(gappy, query) == [(9, 129), (12, 309), (30, 309)]
+
+
+def test_a_refused_file_does_not_haunt_later_runs(tmp_path):
+    home = built(tmp_path, [flight()], hourly(12))
+    write_csv(tmp_path / "bad/lga.csv", hourly(12, **LGA, HourlyDryBulbTemperature=75))
+    with pytest.raises(CheckError):
+        build(home, tmp_path / "bad")
+    build(home, tmp_path / "source")
+    assert stored(home, "select airport, count(*) from weather group by airport") == [("JFK", 12)]

@@ -8,7 +8,7 @@ from knockon.assets.checks.suites import CheckError, audit
 from knockon.assets.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
 from knockon.assets.sources.airports import airports_digest, airports_table, standard_offset_min
 from knockon.assets.sources.layouts import BTS, LCD
-from knockon.assets.sources.manifests import read_manifest
+from knockon.assets.sources.manifests import on_trial
 from knockon.assets.storage.engine import connect, query, run_steps, scan
 from knockon.assets.storage.files import code_digest, digest
 from knockon.assets.storage.home import Home
@@ -22,8 +22,8 @@ CODE = ("sql/macros.sql", "sql/staging/*.sql", "assets/anomalies.py", "assets/cl
 def build_flights(home: Home, month: str, replace: bool) -> bool:
     """Whether the month was rebuilt."""
     flights, rejected = Partition(home, FLIGHTS, month), Partition(home, REJECTED_FLIGHTS, month)
-    with flights.lock():
-        files = read_manifest(home, BTS.kind, month).files
+    with flights.lock(), on_trial(home, BTS.kind, month) as manifest:
+        files = manifest.files
         recipe = digest([file.id for file in files], FLIGHTS, REJECTED_FLIGHTS, airports_digest(), code_digest(*CODE))
         if not files or (flights.is_made_from(recipe) and rejected.is_made_from(recipe)):
             return False
@@ -49,8 +49,7 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
 
 def build_weather(home: Home, month: str, replace: bool) -> bool:
     weather = Partition(home, WEATHER, month)
-    with weather.lock():
-        manifest = read_manifest(home, LCD.kind, month)
+    with weather.lock(), on_trial(home, LCD.kind, month) as manifest:
         files = [file.id for file in manifest.files]
         recipe = digest(files, manifest.stations, WEATHER, airports_digest(), code_digest(*CODE))
         if weather.is_made_from(recipe) or not (manifest.stations or weather.path.exists()):

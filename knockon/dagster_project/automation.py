@@ -47,7 +47,9 @@ def published_months(context: dg.SensorEvaluationContext, workspace: Workspace) 
 def _watched(home: Home, turn: int) -> list[str]:
     """The recent months, and some of the older ones that came by download. A user's own files are left alone."""
     is_downloaded = {
-        month: read_manifest(home, BTS.kind, month).is_downloaded for month in manifest_months(home, BTS.kind)
+        month: manifest.is_downloaded
+        for month in manifest_months(home, BTS.kind)
+        if (manifest := read_manifest(home, BTS.kind, month)).files
     }
     recent = month_range(shift(this_month(), -home.settings.downloads.watch_months), shift(this_month(), -1))
     older = [month for month in is_downloaded if is_downloaded[month] and month not in recent]

@@ -71,9 +71,9 @@ def collect_weather(home: Home, months: list[str], source: Path | None, replace:
             write_manifest(home, LCD.kind, month, Manifest(files, matched, not source, is_incomplete=failures > 0))
     manifests = {month: read_manifest(home, LCD.kind, month) for month in months}
     if source and not any(flown.values()) and not any(manifest.stations for manifest in manifests.values()):
-        raise UserError(
-            f"no file under {source} holds flights or weather for {' to '.join(sorted({months[0], months[-1]}))}"
-        )
+        asked = " to ".join(sorted({months[0], months[-1]}))
+        hint = "; this is the demo's home, so give real data another --home" if home.is_simulated else ""
+        raise UserError(f"no file under {source} holds flights or weather for {asked}{hint}")
     return manifests
 
 

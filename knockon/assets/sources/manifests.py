@@ -1,11 +1,14 @@
 """For each month, the staged files that its flights and its weather are read from."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from knockon.assets.sources.staging import Staged
 from knockon.assets.storage.files import read_json, write_json
 from knockon.assets.storage.home import Home
+from knockon.errors import UserError
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,18 @@ def read_manifest(home: Home, kind: str, month: str) -> Manifest:
 def write_manifest(home: Home, kind: str, month: str, manifest: Manifest) -> None:
     if manifest != read_manifest(home, kind, month):
         write_json(_path(home, kind, month), asdict(manifest))
+
+
+@contextmanager
+def on_trial(home: Home, kind: str, month: str) -> Iterator[Manifest]:
+    """A month whose files are refused goes back to the last that passed, or every later run would fail too."""
+    manifest, passed = read_manifest(home, kind, month), f"{kind}-passed"
+    try:
+        yield manifest
+    except UserError:
+        write_manifest(home, kind, month, read_manifest(home, passed, month))
+        raise
+    write_manifest(home, passed, month, manifest)
 
 
 def manifest_months(home: Home, kind: str) -> list[str]:

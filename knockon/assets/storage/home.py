@@ -70,9 +70,9 @@ class Home:
         return FileLock(self.root / ".locks" / name)
 
     def admit(self, is_simulated: bool) -> None:
-        """Record the kind of data on first use, and refuse the other kind from then on."""
+        """Record the kind of data, and refuse the other kind once any has been taken in."""
         with self.lock("home"):
-            if not self._about:
+            if not self._about or not (self.root / "manifests").exists():
                 write_json(self.root / "home.json", {"format_version": FORMAT_VERSION, "is_simulated": is_simulated})
         if self.is_simulated != is_simulated:
             held, given = ("simulated", "real") if self.is_simulated else ("real", "simulated")

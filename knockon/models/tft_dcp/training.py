@@ -87,9 +87,15 @@ class Trainer:
         if isinstance(self.network, TftDcp) and self.network.retrieval is not None:
             self.extremes = self.flights[self.panel.delay_min[self.flights] > EXTREME_MIN]
             self.search = ExactSearch(CASES_AT_HAND, config.hidden_size, config.top_k, device)
-        mode = "reduce-overhead" if device.type == "cuda" else None  # which replays each step as a CUDA graph
-        self.loss = torch.compile(self._loss, mode=mode, dynamic=False) if self.tuning.is_compiled else self._loss
+        self.loss = self._compiled_loss() if self.tuning.is_compiled else self._loss
         self._epoch: tuple[int, Rows] | None = None
+
+    def _compiled_loss(self) -> Callable[[Tensor, Tensor], Tensor]:
+        """On CUDA each step is replayed as a graph, which would copy any input not known to stay where it is."""
+        for resident in (*vars(self.panel).values(), *(vars(self.search).values() if self.search else ())):
+            if isinstance(resident, Tensor):
+                torch._dynamo.mark_static_address(resident)
+        return torch.compile(self._loss, mode="reduce-overhead" if self.flights.is_cuda else None, dynamic=False)
 
     def _loss(self, flight: Tensor, horizon: Tensor) -> Tensor:
         with torch.autocast(flight.device.type, torch.bfloat16, enabled=self.tuning.is_bf16):

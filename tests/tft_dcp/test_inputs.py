@@ -49,7 +49,7 @@ def test_inputs_are_scaled_to_the_unit_range_and_only_training_rows_are_out_of_f
     assert not torch.equal(plain.panel.static[training], loaded.panel.static[training])
 
 
-def test_a_window_shows_an_earlier_flight_only_once_it_has_left(world):
+def test_a_window_shows_an_earlier_flight_only_once_it_is_known(world):
     _, loaded = world
     panel, flights = loaded.panel, loaded.flown(SPLIT.last_day, SPLIT.last_day)
     yesterday = panel.previous[flights]
@@ -57,7 +57,7 @@ def test_a_window_shows_an_earlier_flight_only_once_it_has_left(world):
     flights, delay = flights[is_daily], panel.delay_min[yesterday[is_daily]]
     near, day_ahead = (panel.batch(flights, torch.full_like(flights, horizon), 14) for horizon in (0, 4))
     assert torch.equal(near.is_step[:, -2], ~delay.isnan())
-    assert torch.equal(day_ahead.is_step[:, -2], delay <= 0)
-    assert 0 < day_ahead.is_step[:, -2].sum() < len(flights)
+    assert not day_ahead.is_step[:, -2].any()  # the cutoff is that flight's own scheduled departure
+    assert day_ahead.is_step[:, -3].sum() > 0.9 * len(flights)
     assert not day_ahead.steps[~day_ahead.is_step].any()
     assert not near.steps[:, -1, -3:].any()  # the flight's own outcome

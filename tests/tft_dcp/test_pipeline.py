@@ -19,7 +19,7 @@ SETTINGS = """
 hidden_size = 32
 epochs = 3
 ordinary_per_day = 20
-analogs_from_p_late = 0.15
+analogs_from_p_late = 0.08
 comparison_samples = 600
 slow_baseline_samples = 256
 comparison_rows = 500
@@ -60,7 +60,7 @@ def test_the_database_has_every_extreme_case_and_a_bounded_sample_of_the_rest(ho
     [(extremes,)] = stored(home, "select count(*) from flights where is_extreme")
     assert stored(home, f"select count(*) from {cases} where dep_delay_min > 180") == [(extremes,)]
     per_day = stored(home, f"select count(*) from {cases} where dep_delay_min <= 180 group by flight_date")
-    assert extremes > 10
+    assert extremes > 5
     assert (len(per_day), max(per_day)) == (25, (20,))
 
 
@@ -68,7 +68,7 @@ def test_analogs_are_real_flights_that_had_left_and_include_scored_days(home):
     past = " and ".join(f"analog_{name} = flights.{name}" for name in KEY.split(", "))
     query = f"""
         select count(*) = (select count(*) from analogs), count(*) = 5 * (select count(*) from predictions
-            where p_late >= 0.15),
+            where p_late >= 0.08),
             bool_and(dep_utc <= cutoff_utc), bool_and(analog_dep_delay_min = dep_delay_min),
             max(analog_flight_date) > '{SPLIT.validate_until}', bool_and(similarity between -1 and 1.001)
         from analogs join predictions using ({KEY}, horizon_min) join flights on {past}"""

@@ -9,6 +9,7 @@ class Known(StrEnum):
 
     SCHEDULE = "with the schedule"
     OFF_BLOCK = "at off-block"
+    WHEELS_OFF = "at wheels-off"
     ON_BLOCK = "at on-block"
     REPORT = "at the report's time"
     HOUR = "at the start of the hour"

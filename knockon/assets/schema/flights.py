@@ -27,7 +27,7 @@ FLIGHTS = Table(
             "dep_delay_min", "integer", Known.OFF_BLOCK, "Departure delay; early is negative", "minutes", DELAY_BOUNDS
         ),
         Column("arr_delay_min", "integer", Known.ON_BLOCK, "Arrival delay; early is negative", "minutes", DELAY_BOUNDS),
-        Column("taxi_out_min", "integer", Known.ON_BLOCK, "Time from off-block to wheels-off", "minutes"),
+        Column("taxi_out_min", "integer", Known.WHEELS_OFF, "Time from off-block to wheels-off", "minutes"),
         Column("taxi_in_min", "integer", Known.ON_BLOCK, "Time from wheels-on to on-block", "minutes"),
         Column("is_cancelled", "boolean", Known.HINDSIGHT, "The flight was cancelled", is_required=True),
         Column("cancellation_cause", "varchar", Known.HINDSIGHT, "Reported cause: carrier, weather, nas or security"),

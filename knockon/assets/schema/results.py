@@ -61,9 +61,7 @@ RETRIEVAL_CASES = Table(
     (
         *FLIGHT_KEY,
         _afterwards("dep_delay_min", "integer", meaning="How late it left", unit="minutes"),
-        _afterwards(
-            "known_at", "integer", meaning="Wheels-off, from when it may be retrieved", unit="minutes since 1970"
-        ),
+        _afterwards("known_at", "integer", meaning="From when it may be retrieved", unit="minutes since 1970"),
         Column("vector", "float[]", Known.CUTOFF, "The encoder's h_current, at one of the flight's horizons"),
     ),
     KEY,

@@ -41,7 +41,7 @@ def has_library() -> bool:
 
 
 def historical_average(panel: Panel, rows: Rows, length: int, typical_min: float) -> Tensor:
-    """The mean delay of the task's earlier flights that had left by the cutoff, or else of the training flights."""
+    """The mean delay of the task's earlier flights that were known at the cutoff, or else of the training flights."""
     means = []
     for flight, horizon in batches_of(rows, 2**14):
         earlier, is_known = panel.history(flight, panel.cutoff(flight, horizon), length)

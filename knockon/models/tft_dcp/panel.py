@@ -18,13 +18,14 @@ LONGEST_PAUSE_DAYS = 7
 HISTORY_MIN = 21 * 1440
 EARLIER_LEGS = 3
 OUTCOMES = 3  # of an earlier flight: its delay, its taxi-out, and that it is an earlier flight
+CANCELLATION_LAG_MIN = 60
 NEVER = 2**30
 
 
 class Batch(NamedTuple):
     static: Tensor  # [batch, static inputs]
     steps: Tensor  # [batch, length, dynamic inputs + OUTCOMES], oldest first; the last is the flight itself
-    is_step: Tensor  # [batch, length]; false for padding, and for flights that had not left by the cutoff
+    is_step: Tensor  # [batch, length]; false for padding, and for flights not yet known at the cutoff
     leg_delay_min: Tensor  # [batch, EARLIER_LEGS]
     leg_gap_hours: Tensor
     is_leg: Tensor
@@ -80,7 +81,7 @@ class Panel:
     outcome: Tensor  # [flights, OUTCOMES]
     previous: Tensor
     sched_dep: Tensor
-    known_at: Tensor  # wheels-off, when both delay and taxi-out are known; NEVER if it did not fly
+    known_at: Tensor  # when its delay, its taxi-out and that it flew were all known; NEVER if it did not fly
     delay_min: Tensor  # the target; NaN if it did not fly
 
     @classmethod
@@ -112,7 +113,9 @@ class Panel:
 
         delay, taxi = numbers(flights, "dep_delay_min"), np.nan_to_num(numbers(flights, "taxi_out_min"))
         sched_dep = flights["sched_dep"].to_numpy().astype(np.int32)
-        known_at = np.where(np.isnan(delay), NEVER, sched_dep + np.nan_to_num(delay + taxi).astype(np.int32))
+        # Showing a flight says that it was not cancelled, so it must wait until a cancellation would have been known.
+        settled = np.maximum(delay + taxi, np.maximum(delay, 0) + CANCELLATION_LAG_MIN)
+        known_at = np.where(np.isnan(delay), NEVER, sched_dep + np.nan_to_num(settled).astype(np.int32))
         outcome = np.stack([compress(np.nan_to_num(delay)), compress(taxi), np.ones(count)], axis=1, dtype=np.float16)
         arrays = (horizons, static, dynamic, legs, is_open, outcome, previous, sched_dep, known_at, delay.copy())
         return cls(*map(torch.from_numpy, arrays))
@@ -124,7 +127,7 @@ class Panel:
         return self.sched_dep[flight] - self.horizons_min[horizon]
 
     def history(self, flight: Tensor, cutoff: Tensor, length: int) -> tuple[Tensor, Tensor]:
-        """The task's earlier flights, oldest first, and which of them had left by the cutoff."""
+        """The task's earlier flights, oldest first, and which of them were known at the cutoff."""
         window = [flight]
         for _ in range(length - 1):
             window.append(torch.where(window[-1] < 0, -1, self.previous[window[-1]]))

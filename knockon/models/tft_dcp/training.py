@@ -98,8 +98,9 @@ class Trainer:
         return torch.compile(self._loss, mode="reduce-overhead" if self.flights.is_cuda else None, dynamic=False)
 
     def _loss(self, flight: Tensor, horizon: Tensor) -> Tensor:
+        batch = self.panel.batch(flight, horizon, self.config.sequence_length)
         with torch.autocast(flight.device.type, torch.bfloat16, enabled=self.tuning.is_bf16):
-            forecast = self.network(self.panel.batch(flight, horizon, self.config.sequence_length), self.search)
+            forecast = self.network(batch, self.search)
         return loss_of(forecast, self.panel.delay_min[flight])
 
     def _random(self, purpose: int, count: int) -> torch.Generator:

@@ -13,6 +13,7 @@ import pytest
 import requests
 
 from knockon.assets.schema.dictionary import data_dictionary
+from knockon.assets.settings import Settings
 from knockon.assets.storage.home import Home
 from knockon.dagster_project.definitions import defs
 from tests.support import KNOCKON, copy_of, fingerprints, flight, knockon, make_home, published, write_csv
@@ -191,3 +192,10 @@ def test_the_ui_shows_the_graph_and_launches_it(small_world, small_home, tmp_pat
                 with suppress(ProcessLookupError):
                     os.killpg(ui.pid, signal.SIGKILL)
     assert fingerprints(home) == fingerprints(small_home)
+
+
+def test_the_settings_page_shows_the_true_defaults(tmp_path):
+    (tmp_path / "knockon.toml").write_text(
+        (CHECKOUT / "docs/settings.md").read_text().split("```")[1].removeprefix("toml")
+    )
+    assert Home.at(tmp_path).settings == Settings()

@@ -52,6 +52,7 @@ SPELLINGS = {
     "German": "\ufeff" + dated("{day}.9.2024").replace(",", ";").replace(".00", ",00").replace("1450,00", "1.450"),
     "lost zeros": EXPORT.replace(".00", "").replace("0605", "605").replace("0030", "30"),
     "clock faces": EXPORT.replace("0605", "6:05").replace("0030", "12:30 AM").replace("2330", "11:30:00 PM"),
+    "negatives": EXPORT.replace("-4.00", "(4)").replace("-9.00", "9.00-").replace("1450.00", "1.450E+03"),
     "thousands": EXPORT.replace("1450.00", '"1,450.00"'),
     "title and empty rows": f"Flights, September,,\n\n{HEADER}\n,,,,,,,,,,\n\n{BODY},,,,,,,,,,\n\n",
     "tabs and spaces": EXPORT.replace(",", " \t "),
@@ -148,10 +149,20 @@ def test_an_unusable_file_about_other_months_is_passed_over(tmp_path):
     assert stored(build(make_home(tmp_path / "home"), tmp_path / "source"), "select count(*) from flights") == [(1,)]
 
 
-def test_a_zip_that_unpacks_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_FILE_BYTES", 10_000)
-    with pytest.raises(UserError, match=r"over the limit of .* unzipped"):
-        load(tmp_path, zipped(EXPORT + BODY * 100))
+def test_simulated_files_below_a_real_source_are_left_alone(tmp_path):
+    write_csv(tmp_path / "source/real.csv", [flight()])
+    write_csv(tmp_path / "source/demo/flights.csv", [flight(OP_UNIQUE_CARRIER="Z1")])
+    (tmp_path / "source/demo/SIMULATED.txt").touch()
+    assert stored(build(make_home(tmp_path / "home"), tmp_path / "source"), "select carrier from flights") == [("AA",)]
+
+
+@pytest.mark.parametrize(
+    ("limit", "unit"), [("MAX_FILE_BYTES", "GiB unzipped"), ("MAX_LINES", "lines"), ("MAX_RAGGED_LINES", "rows have")]
+)
+def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, unit):
+    monkeypatch.setattr(delimited, limit, 1000)
+    with pytest.raises(UserError, match=rf"over the limit of [\d,]+ {unit}"):
+        load(tmp_path, zipped(EXPORT + "x\n" * 2000))
 
 
 def test_rows_survive_the_seams_between_blocks(tmp_path, monkeypatch, clean):

@@ -28,6 +28,8 @@ VALUES = {
         "temperature_c, wind_speed_ms",
         (None, None),
     ),
+    "in brackets": ({"HourlyDryBulbTemperature": "(4,5)"}, "temperature_c", (-4.5,)),
+    "formatted id": ({"STATION": "74,486,094,789.00"}, "station", ("94789",)),
     "calm": ({"HourlyWindSpeed": 0, "HourlyWindDirection": 0}, "wind_speed_ms, wind_direction_deg", (0, None)),
     "ceiling": ({"HourlySkyConditions": "FEW:02 2.44 BKN:07 24.38 OVC:08 76.2"}, "ceiling_m, cloud_oktas", (2438, 8)),
     "obscured": ({"HourlySkyConditions": "VV:09 0.61"}, "ceiling_m", (61,)),
@@ -48,7 +50,7 @@ def hourly(count, start=datetime(2024, 9, 1, 0, 51), **changes):
 
 def test_values_as_noaa_writes_them(tmp_path):
     rows = [row | changes for row, (changes, _, _) in zip(hourly(len(VALUES)), VALUES.values(), strict=True)]
-    home = built(tmp_path, reports=rows)
+    home = built(tmp_path, reports=[*rows, {"STATION": "Total", "HourlyPrecipitation": 5.5}])
     for index, (case, (_, columns, expected)) in enumerate(VALUES.items()):
         assert stored(home, f"select {columns} from weather order by observed_utc limit 1 offset {index}") == [
             expected
@@ -121,6 +123,7 @@ def test_a_later_source_adds_stations_and_loses_none(tmp_path):
         (hourly(3, HourlyStationPressure=29.9), [], "the units are mixed"),
         (hourly(3, STATION="7.44861E+10"), [], "rounded the STATION id"),
         ([report(DATE="2024-09-03T11:51:00Z")], [], "not a date and time in local standard time"),
+        ([report(DATE="")], [], "no date that can be read"),
         ([report(DATE="2024-09-03")] * 2, [], "lost its times"),
     ],
 )

@@ -11,6 +11,9 @@ try_cast(regexp_extract(text, '(\d\d?):[0-5]\d', 1) as integer)
 + try_cast(regexp_extract(text, '\d:([0-5]\d)', 1) as integer)
 + if(regexp_matches(text, '(?i)p\.?m'), 720, 0);
 
+-- A negative as accountants write it, (4) or 4-, becomes -4.
+create macro signed(text) as regexp_replace(replace(tidy(text), '−', '-'), '^\((.+)\)$|^(\d.*)-$', '-\1\2');
+
 -- BTS has only whole numbers, so three digits after a mark make it a thousands mark, and 8,00 is 8.
 create macro whole_number(text) as coalesce(
     if(regexp_full_match(text, '-?\d+(\.00)?'), try_cast(text as integer), null),
@@ -18,12 +21,13 @@ create macro whole_number(text) as coalesce(
         regexp_replace(
             nullif(
                 regexp_extract(
-                    regexp_replace(replace(tidy(text), '−', '-'), '^\((.*)\)$', '-\1'),
+                    signed(text),
                     '^([-+]?(?:\d+|\d{1,3}(?:[.,''\x{a0}\x{202f} ]\d{3})+))(?:[.,]00?)?$', 1
                 ), ''
             ), '[^-0-9]', '', 'g'
         ) as integer
-    )
+    ),
+    if(regexp_full_match(text, '-?\d[.,]\d+E\+\d\d'), try_cast(replace(text, ',', '.') as integer), null)
 );
 
 create macro hhmm_clock(hhmm) as case
@@ -37,8 +41,9 @@ create macro flag(text) as coalesce(whole_number(text) != 0, try_cast(tidy(text)
 create macro is_blank(text) as upper(coalesce(tidy(text), '')) in ('', 'NA', 'N/A', '#N/A', 'NAN', 'NULL', '-');
 
 -- NOAA appends s (suspect) and V (variable) to numbers. T, M, * and two numbers glued together give null.
-create macro lcd_number(text) as try_cast(
-    nullif(regexp_extract(replace(replace(text, ',', '.'), '−', '-'), '^\s*([-+]?\d*\.?\d+)[sV]*\s*$', 1), '') as double
+create macro lcd_number(text) as coalesce(
+    if(regexp_full_match(text, '-?\d+(\.\d+)?'), text::double, null),
+    nullif(regexp_extract(replace(signed(text), ',', '.'), '^([-+]?\d*\.?\d+(?:E[-+]\d\d)?)[sV]*$', 1), '')::double
 );
 
 -- Pressure reads about 30 in inches and 1010 in hectopascals, with or without a thousands mark.

@@ -19,8 +19,10 @@ from knockon.errors import UserError
 MAX_FILE_BYTES = 4 * 2**30  # a month of BTS records is under 0.4 GiB
 MAX_LINE_CHARS = 2**16  # their longest line is a header of about 3,000
 MAX_ZIP_MEMBERS = 10_000
+MAX_LINES = 20_000_000  # a year of flights has 8 million
+MAX_RAGGED_LINES = 1_100_000  # more than a spreadsheet holds
 TITLE_LINES = 30
-BLOCK_CHARS = 2**24
+BLOCK_CHARS = 2**22
 DELIMITERS = ",;\t|"
 
 
@@ -123,7 +125,10 @@ def _blocks(sheet: Sheet) -> Iterator[str]:
     with sheet.file.open() as text:
         for _ in range(sheet.lines_before_data):
             text.readline()
+        lines = 0
         while block := text.read(BLOCK_CHARS) + text.readline(MAX_LINE_CHARS):
+            if (lines := lines + block.count("\n")) > MAX_LINES:
+                raise UserError(f"{sheet.file.name} is over the limit of {MAX_LINES:,} lines: split it by month")
             start = 0
             while len(block) - start >= MAX_LINE_CHARS:
                 start = block.rfind("\n", start, start + MAX_LINE_CHARS) + 1
@@ -141,7 +146,7 @@ def read_batches(sheet: Sheet) -> Iterator[pa.Table]:
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         ragged.extend(row.text.split("\n"))  # a stray quote swallows the lines after it
-        return "skip"
+        return "skip" if len(ragged) <= MAX_RAGGED_LINES else "error"
 
     names = [str(index) for index in range(len(sheet.header))]
     parse = pyarrow.csv.ParseOptions(delimiter=sheet.delimiter, invalid_row_handler=set_aside)
@@ -156,7 +161,11 @@ def read_batches(sheet: Sheet) -> Iterator[pa.Table]:
     for block in _blocks(sheet):
         content = block.encode()
         read = pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False)
-        batch = pyarrow.csv.read_csv(pa.py_buffer(content), read, parse, convert)
+        try:
+            batch = pyarrow.csv.read_csv(pa.py_buffer(content), read, parse, convert)
+        except pa.ArrowInvalid as error:
+            too_many = f"over the limit of {MAX_RAGGED_LINES:,} rows have more or fewer fields than the header"
+            raise UserError(f"{sheet.file.name}: {too_many if len(ragged) > MAX_RAGGED_LINES else error}") from error
         rows += batch.num_rows
         yield batch.rename_columns(schema.names)
     unfinished_line = block.rpartition("\n")[2]

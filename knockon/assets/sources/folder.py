@@ -1,5 +1,6 @@
 """The user's own files, under --source."""
 
+import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -26,14 +27,16 @@ def files_under(home: Home, source: Path) -> list[Path]:
         raise UserError(f"the source {source} does not exist")
     if source.is_file():
         return [source]
-    is_home_inside = home.root.is_relative_to(source) and home.root != source
-    return sorted(
-        path
-        for path in source.rglob("*")
-        if not any(part.startswith(".") for part in path.relative_to(source).parts)
-        and not (is_home_inside and path.is_relative_to(home.root))
-        and path.is_file()
-    )
+    paths = []
+    for folder, subfolders, names in os.walk(source):
+        here = Path(folder)
+        # A home below the source holds only copies, and simulated files must never pass for real ones.
+        if here != source and (here == home.root or {SIMULATED_MARKER, "home.json"} & set(names)):
+            subfolders.clear()
+            continue
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        paths += [here / name for name in names if not name.startswith(".") and (here / name).is_file()]
+    return sorted(paths)
 
 
 def is_simulated(source: Path | None) -> bool:
@@ -68,7 +71,11 @@ def stage_all(home: Home, sheets: list[Sheet], months: list[str]) -> list[Staged
 
     with connection_per_thread(home) as connection, ThreadPoolExecutor(2) as pool:
         staged = track(pool.map(stage_one, sheets), "Reading files", len(sheets))
-        return list({file.id: file for file in staged if file}.values())
+        files = list({file.id: file for file in staged if file}.values())
+    for file in files:
+        if not file.rows_by_month:
+            say(f"Skipped {file.name}: it has a header, but no flights or hourly reports")
+    return files
 
 
 def _may_matter(home: Home, db: DuckDBPyConnection, sheet: Sheet, months: list[str]) -> bool:

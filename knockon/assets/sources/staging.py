@@ -74,8 +74,8 @@ def load_rows(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> None:
     order = "month-first" if any(is_month_first for _, _, is_month_first in spellings) else home.settings.date_order
     months = {text: month for text, month, _ in spellings if text}
     days = read_days(months, sheet.file.name, order, months)
-    if months and not days:
-        raise UserError(f"{sheet.file.name} has no date that can be read; its first is {min(months)!r}")
+    if spellings and not days:
+        raise UserError(f"{sheet.file.name} has no date that can be read; its first is {min(months, default='')!r}")
     columns = {"day_text": pa.array(days, pa.string()), "day": pa.array(days.values(), pa.date32())}
     db.register("file_days", pa.table(columns))
 

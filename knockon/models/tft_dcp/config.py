@@ -26,9 +26,9 @@ class TftDcpConfig:
     ordinary_per_day: int = 100
     analogs_from_p_late: float = 0.5
     # The comparison with baselines and ablations.
-    comparison_samples: int = 1_000_000
-    slow_baseline_samples: int = 50_000
-    comparison_rows: int = 50_000
+    comparison_samples: int = 300_000
+    slow_baseline_samples: int = 20_000
+    comparison_rows: int = 20_000
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():

@@ -2,7 +2,8 @@
 -- stamps them at 00:00, where a join on time would see the whole day ahead.
 select
     file_rows.stamp,
-    coalesce(upper(tidy(file_rows.station)), '') as station,
+    -- A spreadsheet takes a version 1 id for a number, and may give it decimals or thousands marks.
+    coalesce(regexp_replace(upper(tidy(file_rows.station)), '[.,]00?$|\W(\d{3})', '\1', 'g'), '') as station,
     file_days.day + to_minutes(coalesce(
         colon_clock(file_rows.stamp),
         round(within(lcd_number(file_rows.stamp), 30000, 80000) % 1 * 1440)::integer,  -- a spreadsheet's day number
@@ -33,6 +34,7 @@ from file_rows
 left join file_days on day_text(file_rows.stamp) = file_days.day_text
 where
     file_rows.damaged_line is null
+    and tidy(file_rows.stamp) is not null
     and coalesce(upper(tidy(file_rows.report_type)), '') not in ('SOD', 'SOM', 'REPORT_TYPE')
     and (
         coalesce(

@@ -20,7 +20,7 @@ test: install
 	$(PYTEST) tests/tft_dcp
 
 test-real: install
-	$(PYTEST) -m real --ignore tests/tft_dcp
+	$(PYTEST) -m real
 
 lint: install
 	$(BIN)/ruff check .

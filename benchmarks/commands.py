@@ -1,4 +1,4 @@
-"""Wall time and peak memory of each command, from an empty home.
+"""Wall time and peak memory of each command, from an empty home. Set KNOCKON_HOME to keep that home.
 
 python benchmarks/commands.py FIRST LAST SOURCE [options for `knockon run`]
 """
@@ -24,7 +24,7 @@ def timed(label: str, *arguments: str) -> None:
 def main(first: str, last: str, source: str, *options: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         timed("demo", "demo", "--home", f"{scratch}/demo")
-        os.environ["KNOCKON_HOME"] = f"{scratch}/home"
+        os.environ.setdefault("KNOCKON_HOME", f"{scratch}/home")
         timed("ingest", "ingest", first, last, "--source", source)
         timed("ingest, nothing to do", "ingest", first, last, "--source", source)
         timed("run, after ingest", "run", first, last, "--source", source, *options)

@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,10 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    os.environ["OMP_NUM_THREADS"] = "1"  # tests run side by side, and their threads would fight over the cores
 
 
 def pytest_runtest_setup(item):

@@ -56,6 +56,12 @@ class TestTheWeek:
             assert scores[horizon]["auc"] >= reference - 0.01
             assert ours[horizon] == pytest.approx(scores[horizon]["auc"], abs=0.001)
 
+    def test_tft_dcp_forecasts_every_flight_better_than_chance(self, week):
+        query = "select count(distinct horizon_min), min(value) from metrics where model = 'tft_dcp' and metric = 'auc'"
+        [(horizons, lowest_auc)] = published(week, query)
+        assert (horizons, lowest_auc > 0.65) == (5, True)
+        assert len(set(published(week, "select count(*) from predictions group by model"))) == 1
+
     def test_the_future_changes_no_earlier_feature(self, week, tmp_path):
         found = differences(week, tmp_path, "2024-09-06 21:37")
         assert min(found["compared"], found["after"]) > 100_000

@@ -14,7 +14,6 @@ SMALL = TftDcpConfig(hidden_size=32, tcn_channels=8, epochs=3, batch_size=64, de
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
-    torch.set_num_threads(1)  # the tests already run side by side
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Train, store and load the two-stage model. CatBoost and XGBoost are imported only by the steps that use them."""
 
+import os
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
@@ -21,6 +22,11 @@ from knockon.progress import say
 
 NAME = "two_stage"
 CODE = ("models/two_stage/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/labelled_rows.sql")
+
+
+def _share_cores() -> None:
+    """OpenMP's idle threads spin, so XGBoost all but stalls beside another run. Call this before importing it."""
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 def version_for(home: Home, split: Split) -> Version:
@@ -47,6 +53,7 @@ def fit_stage_two(home: Home, split: Split) -> dict[str, Any]:
         if not stage_one.exists():
             raise UserError("Stage I has not been trained on this data and split: materialise absorb_model first")
         if not (version.folder / "stage_two").exists():
+            _share_cores()
             from knockon.models.two_stage.absorption import StageOne
             from knockon.models.two_stage.departure import train_stage_two
 

@@ -14,7 +14,7 @@ from knockon.assets.schema import FEATURES, Table
 from knockon.assets.storage.home import SIMULATED_NOTICE, Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
-from knockon.progress import say
+from knockon.progress import say, track
 
 # Backfill policies and open-ended partition mappings are in beta; every process would say so a dozen times.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
@@ -73,7 +73,7 @@ def declared(table: Table) -> dict[str, Any]:
 def build_each(home: Home, table: Table, months: list[str], build: Callable[[str], bool]) -> list[str]:
     """Build the months that are out of date, and return them."""
     rebuilt = []
-    for month in months:
+    for month in track(months, f"Building {table.name}", len(months)):
         if build(month):
             rebuilt.append(month)
             say(f"{table.name} {month}: {Slice.trailing(home, table, month).rows:,} rows")

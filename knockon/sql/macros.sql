@@ -85,7 +85,8 @@ create macro history_min() as 21 * 1440;
 
 create macro in_reach(leg, departure) as if(departure - leg['sched_dep'] <= 3 * 1440, leg, null);
 
-create macro aircraft_day(day, carrier, tail, flight_number) as hash(day, carrier, coalesce(tail, flight_number::varchar));
+create macro aircraft_day(day, carrier, tail, flight_number) as
+hash(day, carrier, coalesce(tail, flight_number::varchar));
 
 create macro short_gap_hours() as 3;
 

@@ -29,13 +29,13 @@ def write_world(world: World, folder: Path, seed: int) -> None:
         name = f"{BTS_NAMES['reporting']}_{month[:4]}_{int(month[5:])}"
         member = zipfile.ZipInfo(f"{name.replace('1987_present', '(1987_present)')}.csv")  # no time, so no new bytes
         with replacing(folder / "PREZIP" / f"{name}.zip") as draft, zipfile.ZipFile(draft, "w") as archive:
-            archive.writestr(member, _csv(rows, ",\n"), zipfile.ZIP_DEFLATED)
+            archive.writestr(member, _csv(rows).replace("\n", ",\n"), zipfile.ZIP_DEFLATED)
     rng = random.Random(seed)
     for airport, station in STATIONS.items():
         reports = list(_lcd_rows(rng, world, airport))
         for year in sorted({row["DATE"][:4] for row in reports}):
             rows = [row for row in reports if row["DATE"].startswith(year)]
-            write_text(folder / f"v2/access/{year}/LCD_{station}_{year}.csv", _csv(rows, "\n"))
+            write_text(folder / f"v2/access/{year}/LCD_{station}_{year}.csv", _csv(rows))
     places = {station: airports()[airport] for airport, station in STATIONS.items()}
     lines = [
         f"{station} {at.latitude:8.4f} {at.longitude:9.4f}    0.0    {at.code}\n" for station, at in places.items()
@@ -43,9 +43,9 @@ def write_world(world: World, folder: Path, seed: int) -> None:
     write_text(folder / "v2/doc" / STATION_LIST, "".join(lines))
 
 
-def _csv(rows: list[Row], line_end: str) -> str:
+def _csv(rows: list[Row]) -> str:
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_ALL, lineterminator=line_end)
+    writer = csv.DictWriter(text, list(rows[0]), quoting=csv.QUOTE_ALL, lineterminator="\n")
     writer.writeheader()
     writer.writerows(rows)
     return text.getvalue()

@@ -28,7 +28,8 @@ select strftime(flight_date, '%-m/%-d/%Y 12:00:00 AM') as FL_DATE, carrier as OP
     if(sched_dep_local::date > flight_date, '2400', strftime(sched_dep_local, '%H%M')) as CRS_DEP_TIME,
     sched_block_min as CRS_ELAPSED_TIME, leaves as DEP_DELAY, if(diverts, null, lands) as ARR_DELAY,
     if(diverts, lands, null) as DIV_ARR_DELAY, cancels::int as CANCELLED, diverts::int as DIVERTED,
-    case when not has_left then luck % 90 when is_over or elapsed >= leaves + taxi_out_min then taxi_out_min
+    case when is_over then taxi_out_min when not has_left then luck % 90
+        when elapsed >= leaves + taxi_out_min then taxi_out_min
         else taxi_out_min + luck % 30 end as TAXI_OUT,
     if(is_over, taxi_in_min, luck % 9) as TAXI_IN,
     if(is_over, weather_delay_min, luck) as WEATHER_DELAY

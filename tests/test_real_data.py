@@ -20,15 +20,16 @@ SAMPLES = DATA / "samples"
 REFERENCE_AUC = {15: 0.8387, 60: 0.8179, 180: 0.7756, 360: 0.7288, 1440: 0.7058}
 
 
-class TestTheWeek:
-    @pytest.fixture(scope="class")
-    def week(self, mirror, tmp_path_factory):
-        home = make_home(tmp_path_factory.mktemp("week"))
-        split = ["--train-until", "2024-09-05", "--validate-until", "2024-09-06"]
-        result = knockon("run", "2024-09", "--source", mirror("2024-09"), *split, "--home", home.root)
-        assert result.returncode == 0, result.stderr
-        return home
+@pytest.fixture(scope="module")
+def week(mirror, tmp_path_factory):
+    home = make_home(tmp_path_factory.mktemp("week"))
+    split = ["--train-until", "2024-09-05", "--validate-until", "2024-09-06"]
+    result = knockon("run", "2024-09", "--source", mirror("2024-09"), *split, "--home", home.root)
+    assert result.returncode == 0, result.stderr
+    return home
 
+
+class TestTheWeek:
     def test_every_row_is_accounted_for_and_has_weather(self, week):
         assert published(week, "select count(*) + (select count(*) from rejected_flights) from flights") == [(151_878,)]
         assert (

@@ -53,7 +53,7 @@ def test_after_a_kill_the_warehouse_opens_and_the_same_command_finishes(
         assert instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])) == []
 
 
-@pytest.mark.parametrize("most_bytes", [450_000, 1_500_000])
+@pytest.mark.parametrize("most_bytes", [20_000, 450_000, 1_500_000])
 def test_a_write_that_fails_as_on_a_full_disk_loses_nothing(february, small_world, small_home, tmp_path, most_bytes):
     home = copy_of(february, tmp_path / "home")
     warehouse.rebind(home)

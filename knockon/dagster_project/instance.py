@@ -8,8 +8,10 @@ from pathlib import Path
 
 import dagster as dg
 from filelock import Timeout
+from sqlalchemy.exc import OperationalError
 
 from knockon.assets.storage.home import Home
+from knockon.errors import UserError
 
 OWNER_TAG = "knockon/launcher"
 
@@ -31,9 +33,14 @@ def instance_folder(home: Home) -> Path:
 def launcher(home: Home) -> Iterator[tuple[dg.DagsterInstance, dict[str, str]]]:
     """The instance, and the tags by which a later launcher can tell that this one died."""
     owner = f"launcher-{uuid.uuid4().hex}"
-    with dg.DagsterInstance.from_config(str(instance_folder(home))) as instance, home.lock(owner):
-        _close_abandoned_runs(home, instance)
-        yield instance, {OWNER_TAG: owner}
+    try:
+        with dg.DagsterInstance.from_config(str(instance_folder(home))) as instance, home.lock(owner):
+            _close_abandoned_runs(home, instance)
+            yield instance, {OWNER_TAG: owner}
+    except OperationalError as error:
+        raise UserError(
+            f"Dagster could not use its run history in {home.root} ({error.orig}): is the disk full?"
+        ) from error
 
 
 def _close_abandoned_runs(home: Home, instance: dg.DagsterInstance) -> None:

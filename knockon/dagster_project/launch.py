@@ -87,6 +87,7 @@ def _cause_of(result: dg.JobExecutionResult) -> str:
             error = error.cause
         if error and error.cls_name in EXPLAINED:
             return error.message.partition(": ")[2].strip()
-        detail = error.message.strip().splitlines()[0] if error else "it was stopped"
-        return f"the step {event.step_key} failed: {detail} (`knockon ui` has the log of run {result.run_id[:8]})"
+        if error and error.cls_name not in ("DagsterExecutionInterruptedError", "KeyboardInterrupt"):
+            detail = error.message.strip().splitlines()[0]
+            return f"the step {event.step_key} failed: {detail} (`knockon ui` has the log of run {result.run_id[:8]})"
     return "the run was stopped; the same command finishes the job"

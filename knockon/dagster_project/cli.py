@@ -1,6 +1,7 @@
 """The `knockon` command. Dagster is imported only by the commands that launch it, so the others start at once."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -188,6 +189,8 @@ def ui(
     say(f"Serving {home.root} at http://{host}:{port}")
     code = ["--module-name", "knockon.dagster_project.definitions", "--host", host, "--port", str(port)]
     os.chdir(home.root)  # Dagster reads .env and imports from its working folder
+    # Dagster handles SIGTERM as SIGINT, which a shell leaves ignored for whatever it starts in the background.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [sys.executable, "-m", "dagster", "dev", *code], environment)
 
 

@@ -35,6 +35,11 @@ def update(home: Home, model: str, months: list[str]) -> dict[str, int]:
     return counts
 
 
+def window_digests(home: Home, month: str) -> list[str]:
+    """Digests of what the windows of a month's flights are read from."""
+    return [Slice.trailing(home, table, month, 1).digest for table in (FEATURES, FLIGHTS)]
+
+
 def cases_up_to(version: Version, month: str) -> Slice:
     return Slice.of(version.home, RETRIEVAL_CASES, last=month).by(version.name)
 
@@ -66,9 +71,7 @@ def _store_cases(version: Version, month: str) -> None:
     home = version.home
     partition = Partition(home, RETRIEVAL_CASES, month, version.name)
     with partition.lock():
-        recipe = digest(
-            [Slice.trailing(home, table, month, 1).digest for table in (FEATURES, FLIGHTS)], RETRIEVAL_CASES
-        )
+        recipe = digest(window_digests(home, month), RETRIEVAL_CASES)
         if partition.is_made_from(recipe):
             return
         import torch

@@ -10,10 +10,9 @@ from knockon.assets.modelling import retrieval
 from knockon.assets.modelling.scoring import Scorer
 from knockon.assets.modelling.split import Split
 from knockon.assets.modelling.versions import Version
-from knockon.assets.schema import ANALOGS, FEATURES, FLIGHTS, KEY, PREDICTIONS
+from knockon.assets.schema import ANALOGS, KEY, PREDICTIONS
 from knockon.assets.storage.files import code_digest, digest, read_json
 from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
 from knockon.progress import say, track
 
 NAME = "tft_dcp"
@@ -80,8 +79,7 @@ def _beside(rows: pa.Table, columns: dict[str, Any]) -> pa.Table:
 
 
 def _digest_inputs(version: Version, month: str) -> str:
-    inputs = [Slice.trailing(version.home, table, month, 1) for table in (FEATURES, FLIGHTS)]
-    return digest([source.digest for source in (*inputs, retrieval.cases_up_to(version, month))])
+    return digest([*retrieval.window_digests(version.home, month), retrieval.cases_up_to(version, month).digest])
 
 
 SCORER = Scorer(NAME, (PREDICTIONS, ANALOGS), _forecast, _digest_inputs)

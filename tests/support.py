@@ -100,7 +100,7 @@ def build(home, source, months=("2024-09",), derive=()):
     for month in months:
         cleaning.build_weather(home, month, replace=False)
     for derivation in derivations.MONTHLY:
-        for month in derivation.affected(home, months) if derivation.table.name in derive else []:
+        for month in derivation.affected(home, months) if {table.name for table in derivation.tables} & set(derive) else []:
             derivation.build(home, month)
     return home
 

@@ -20,6 +20,8 @@ LEAKS = {
         "239 preceding and 60 following",
     ),
     "interpolated weather": ("features/known_weather", "max(long_value)", "max(linear_value)"),
+    "habits that include the day itself": ("features/habits", "day + 1 as day", "day + 0 as day"),
+    "inbound traffic an hour early": ("features/inbound_traffic", "+ 4) // 5", "- 60) // 5"),
     "an early word of a cancellation": ("features/legs", "greatest(sched_dep, dep) + 60", "sched_dep - 60"),
 }
 

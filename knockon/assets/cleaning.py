@@ -16,6 +16,7 @@ from knockon.assets.storage.partitions import Partition, Slice
 
 SHRINK_LIMIT = 0.9
 REJECT_LIMIT = 0.25
+SCHEDULING = ("staging/typed_flights", "staging/utc_offsets", "staging/scheduled_flights")
 CODE = ("sql/macros.sql", "sql/staging/*.sql", "assets/anomalies.py", "assets/cleaning.py")
 
 
@@ -29,13 +30,9 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
             return False
         with connect(home, month=month) as db:
             db.register("airports", airports_table())
-            staged = scan([file.path(home) for file in files])
-            db.execute(
-                f"create table source_rows as select *, row_number() over () as row_id from ({staged}) where month = ?",
-                [month],
-            )
-            run_steps(db, *(f"staging/{step}" for step in ("typed_flights", "utc_offsets", "scheduled_flights")))
-            run_steps(db, "staging/judged_flights")
+            staged = scan([file.path(home) for file in files], "(file_index::bigint << 32) + file_row_number as row_id")
+            db.execute(f"create view source_rows as select * from ({staged}) where month = getvariable('month')")
+            run_steps(db, *SCHEDULING, "staging/judged_flights")
             _refuse_mostly_rejected(db, month, ", ".join(file.name for file in files))
             cells = db.sql(
                 f"select {', '.join(AXES)}, count(*) as flights from judged_flights "
@@ -57,16 +54,21 @@ def build_weather(home: Home, month: str, replace: bool) -> bool:
         with connect(home, month=month) as db:
             select = Slice(WEATHER, ()).select
             if manifest.stations:
-                stations = [
-                    {"airport": airport, "station": station, "utc_offset": standard_offset_min(airport, month)}
-                    for airport, station in manifest.stations.items()
-                ]
-                db.register("airport_stations", pa.Table.from_pylist(stations))
+                db.register("airport_stations", airport_stations(manifest.stations, month))
                 staged = scan([file.path(home) for file in manifest.files], "file_index as file_rank")
                 db.execute(f"create view source_reports as {staged}")
                 select = query("staging/weather")
             weather.write(db, select, recipe, lambda: _admit(db, weather, replace))
     return True
+
+
+def airport_stations(stations: dict[str, str], month: str) -> pa.Table:
+    return pa.Table.from_pylist(
+        [
+            {"airport": airport, "station": station, "utc_offset": standard_offset_min(airport, month)}
+            for airport, station in stations.items()
+        ]
+    )
 
 
 def _refuse_mostly_rejected(db: DuckDBPyConnection, month: str, files: str) -> None:

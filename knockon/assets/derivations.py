@@ -1,8 +1,12 @@
 """The tables that are SQL over other tables: what each reads, and how many months back."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from knockon.assets.checks.rules import CROSS_CHECKS
 from knockon.assets.checks.suites import audit
@@ -18,6 +22,7 @@ from knockon.assets.schema import (
     WEATHER,
     WEATHER_HOURLY,
     Table,
+    marts,
 )
 from knockon.assets.sources.airports import airports_digest, airports_table
 from knockon.assets.storage.engine import connect, query, run_steps
@@ -28,35 +33,55 @@ from knockon.assets.storage.partitions import WHOLE, Partition, Slice
 
 @dataclass(frozen=True)
 class Derivation:
-    table: Table
+    tables: tuple[Table, ...]
     look_back: Mapping[Table, int]  # the first input decides which months exist
-    steps: tuple[str, ...]
-    uses_horizons: bool = False
+    steps: tuple[str, ...]  # one that is named after a table is stored as that table
+    settings: tuple[str, ...] = ()  # those that the queries read
+    macros: tuple[str, ...] = ()
+
+    @property
+    def table(self) -> Table:
+        return self.tables[0]
 
     def affected(self, home: Home, months: list[str]) -> list[str]:
         return in_reach(home, next(iter(self.look_back)), months)
 
     def build(self, home: Home, month: str) -> bool:
         """Whether the month was rebuilt."""
-        partition = Partition(home, self.table, month)
-        with partition.lock():
+        partitions = {table.name: Partition(home, table, month) for table in self.tables}
+        with partitions[self.table.name].lock():
             inputs = [
                 Slice.of(home, table) if month == WHOLE else Slice.trailing(home, table, month, back)
                 for table, back in self.look_back.items()
             ]
-            variables = {"month": month} | ({"horizons_min": home.settings.horizons_min} if self.uses_horizons else {})
-            logic = [query(step) for step in ("macros", *self.steps)]
-            recipe = digest([source.digest for source in inputs], variables, logic, self.table, airports_digest())
-            if partition.is_made_from(recipe):
+            variables = {"month": month} | {name: getattr(home.settings, name) for name in self.settings}
+            logic = [query(step) for step in ("macros", *self.macros, *self.steps)]
+            recipe = digest([source.digest for source in inputs], variables, logic, self.tables, airports_digest())
+            if all(partition.is_made_from(recipe) for partition in partitions.values()):
                 return False
             with connect(home, **variables) as db:
                 db.register("airports", airports_table())
                 for source in inputs:
                     source.bind(db)
-                run_steps(db, *self.steps[:-1])
-                check = partial(audit, db, partition) if self.table.name in CROSS_CHECKS else None
-                partition.write(db, query(self.steps[-1]), recipe, check)
+                for name in self.macros:
+                    db.execute(query(name))
+                for done, step in enumerate(self.steps, 1):
+                    if partition := partitions.get(Path(step).name):
+                        check = partial(audit, db, partition) if partition.table.name in CROSS_CHECKS else None
+                        partition.write(db, query(step), recipe, check)
+                        Slice(partition.table, (partition,)).bind(db)
+                    else:
+                        run_steps(db, step)
+                        _drop_unread(db, self.steps[done:])
         return True
+
+
+def _drop_unread(db: DuckDBPyConnection, later_steps: tuple[str, ...]) -> None:
+    """Free the memory of the working tables that no later step names."""
+    words = set(re.findall(r"\w+", " ".join(map(query, later_steps))))
+    for (name,) in db.execute("select table_name from duckdb_tables").fetchall():
+        if name not in words:
+            db.execute(f"drop table {name}")
 
 
 def in_reach(home: Home, table: Table, months: list[str]) -> list[str]:
@@ -69,23 +94,50 @@ def _features(*steps: str) -> tuple[str, ...]:
     return tuple(f"features/{step}" for step in steps)
 
 
+def _marts(*steps: str) -> tuple[str, ...]:
+    return tuple(f"marts/{step}" for step in steps)
+
+
 REACH_MONTHS = 2  # features look back one month into airport_status, which looks back one itself
 GAPS = ("weather_hours", "weather_gaps")
+FEATURE_STEPS = _features(
+    *GAPS,
+    "known_weather",
+    "legs",
+    "follow_ons",
+    "traffic",
+    "inbound_traffic",
+    "records",
+    "habits",
+    "planned",
+    "cutoffs",
+    "latest_entries",
+    "features",
+)
 
 MONTHLY = (
-    Derivation(WEATHER_HOURLY, {WEATHER: 0}, _features(*GAPS, "weather_hourly")),
-    Derivation(ROTATIONS, {FLIGHTS: 1}, _features("legs", "rotations")),
-    Derivation(AIRPORT_STATUS, {FLIGHTS: 1}, _features("legs", "airport_status")),
+    Derivation((WEATHER_HOURLY,), {WEATHER: 0}, _features(*GAPS, "weather_hourly")),
+    Derivation((ROTATIONS, AIRPORT_STATUS), {FLIGHTS: 1}, _features("legs", "rotations", "airport_status")),
+    Derivation((FEATURES,), {FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0}, FEATURE_STEPS, ("horizons_min",)),
     Derivation(
-        FEATURES,
-        {FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
-        _features(
-            *GAPS, "known_weather", "legs", "traffic", "records", "planned", "cutoffs", "latest_entries", "features"
-        ),
-        uses_horizons=True,
+        (QUALITY_WARNINGS,), {FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1}, _marts("quality_warnings")
     ),
     Derivation(
-        QUALITY_WARNINGS, {FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1}, ("marts/quality_warnings",)
+        (marts.PROPAGATION, marts.DELAY_ORIGINS, marts.AIRPORT_ROLES, marts.ABSORPTION),
+        {FLIGHTS: 1, ROTATIONS: 1, WEATHER_HOURLY: 1},
+        _marts("turns", "split_delays", "traces", "propagation", "delay_origins", "airport_roles", "absorption"),
+        ("buffers_absorb",),
+        _marts("macros"),
+    ),
+    Derivation(
+        (marts.DAILY_CARRIERS, marts.DAILY_AIRPORTS, marts.DAILY_ROUTES),
+        {FLIGHTS: 0},
+        _marts("daily_sums", "daily_carriers", "daily_airports", "daily_routes"),
     ),
 )
-EVENTS = Derivation(EXTREME_EVENTS, {FLIGHTS: 0, WEATHER: 0}, ("marts/extreme_events",))
+EVENTS = Derivation(
+    (EXTREME_EVENTS, marts.EVENT_COSTS),
+    {FLIGHTS: 0, WEATHER: 0, marts.DAILY_CARRIERS: 0},
+    _marts("extreme_events", "event_costs"),
+    ("delay_minute_usd", "cancellation_usd"),
+)

@@ -5,15 +5,49 @@ from typing import Any, cast
 import dagster as dg
 
 from knockon.assets.derivations import in_reach
-from knockon.assets.modelling import comparison, retrieval, tft_dcp, two_stage
-from knockon.assets.modelling.scoring import Scorer, measure, score
+from knockon.assets.modelling import comparison, default, measuring, retrieval, tft_dcp, two_stage
+from knockon.assets.modelling.scoring import Scorer, score
 from knockon.assets.modelling.versions import MODELS
-from knockon.assets.resources import BY_MONTH, Training, Workspace, build_each, counted, declared, marked
-from knockon.assets.schema import FEATURES, FLIGHTS, METRICS, MODEL_COMPARISON, PREDICTIONS, ROTATIONS
+from knockon.assets.resources import (
+    BY_MONTH,
+    Results,
+    Training,
+    Workspace,
+    build_each,
+    counted,
+    declared,
+    marked,
+    selected,
+    warnings_in,
+)
+from knockon.assets.schema import (
+    DRIFT,
+    EXTREME_EVENTS,
+    FEATURES,
+    FLIGHTS,
+    METRICS,
+    MODEL_COMPARISON,
+    PREDICTIONS,
+    ROTATIONS,
+)
 from knockon.assets.schema.results import RETRIEVAL_CASES
 from knockon.assets.storage.partitions import Slice
 
 LABELLED = [FEATURES.name, FLIGHTS.name, ROTATIONS.name]
+
+
+@dg.asset(deps=LABELLED, group_name=default.NAME, kinds={"pytorch"})
+def default_network(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+    """The default model's network, which gives the whole distribution of the delay."""
+    home = workspace.home
+    return dg.MaterializeResult(metadata=marked(home, default.fit_network(home, training.split(home))))
+
+
+@dg.asset(deps=[default_network, *LABELLED], group_name=default.NAME, kinds={"xgboost"})
+def default_model(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+    """Trees for late and for cancelled, blended with the network and calibrated."""
+    home = workspace.home
+    return dg.MaterializeResult(metadata=marked(home, default.fit_blend(home, training.split(home))))
 
 
 @dg.asset(deps=LABELLED, group_name=two_stage.NAME, kinds={"catboost"})
@@ -74,16 +108,35 @@ def _scoring(scorer: Scorer, *needs: dg.AssetsDefinition) -> dg.AssetsDefinition
     return cast(dg.AssetsDefinition, predictions)
 
 
-@dg.asset(deps=[f"{model}_predictions" for model in MODELS], group_name="results", **declared(METRICS), **BY_MONTH)
-def metrics(context: dg.AssetExecutionContext, workspace: Workspace) -> dg.MaterializeResult[Any]:
+@dg.multi_asset(
+    specs=[
+        dg.AssetSpec(
+            table.name,
+            deps=[EXTREME_EVENTS.name, *(f"{model}_predictions" for model in MODELS)],
+            group_name="results",
+            **declared(table),
+        )
+        for table in measuring.TABLES
+    ],
+    check_specs=[
+        dg.AssetCheckSpec("steady", asset=DRIFT.name, description="Warns when a month's accuracy or inputs drift.")
+    ],
+    can_subset=True,
+    **BY_MONTH,
+)
+def metrics(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
     home = workspace.home
     months = in_reach(home, PREDICTIONS, list(context.partition_keys))
-    rebuilt = build_each(home, METRICS, months, lambda month: measure(home, month))
-    return dg.MaterializeResult(metadata=counted(home, METRICS, months, rebuilt))
+    rebuilt = build_each(home, METRICS, months, lambda month: measuring.measure(home, month))
+    for table in selected(context, measuring.TABLES):
+        yield dg.MaterializeResult(asset_key=table.name, metadata=counted(home, table, months, rebuilt))
+    if context.selected_asset_check_keys:
+        yield warnings_in(home, DRIFT, "steady", list(context.partition_keys))
 
 
-TRAINING = [absorb_model, two_stage_model, tft_dcp_model]
+TRAINING = [default_network, default_model, absorb_model, two_stage_model, tft_dcp_model]
 SCORING = [
+    _scoring(default.SCORER, default_model),
     _scoring(two_stage.SCORER, two_stage_model),
     retrieval_database,
     _scoring(tft_dcp.SCORER, tft_dcp_model, retrieval_database),

@@ -1,7 +1,7 @@
 """What a run can be told, and the partitions and bookkeeping that all assets share."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from pydantic import Field
 from knockon.assets.modelling.split import Split, choose_split, parse_day, stored_days
 from knockon.assets.months import FIRST_MONTH, shift
 from knockon.assets.schema import FEATURES, Table
+from knockon.assets.storage.engine import connect
 from knockon.assets.storage.home import SIMULATED_NOTICE, Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
@@ -19,6 +20,7 @@ from knockon.progress import say, track
 # Backfill policies and open-ended partition mappings are in beta; every process would say so a dozen times.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
+Results = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 TRAINING_MONTHS = 12
 MONTHS = dg.MonthlyPartitionsDefinition(FIRST_MONTH, fmt="%Y-%m", end_offset=1)
 # A range of months is one run, so a station-year is read once and a backfill pays for one set of processes.
@@ -90,3 +92,28 @@ def counted(home: Home, table: Table, months: list[str], rebuilt: list[str]) -> 
     if len(months) == 1:
         counts["dagster/partition_row_count"] = rows[months[0]]
     return marked(home, counts | {"rebuilt": ", ".join(rebuilt) or "nothing: already up to date"})
+
+
+def selected(context: dg.AssetExecutionContext, tables: Sequence[Table]) -> list[Table]:
+    """Some tables are made together, but a run may ask for any of them."""
+    return [table for table in tables if dg.AssetKey(table.name) in context.selected_asset_keys]
+
+
+def whole_tables(context: dg.AssetExecutionContext, home: Home, tables: Sequence[Table]) -> Results:
+    for table in selected(context, tables):
+        metadata = marked(home, {"dagster/row_count": Slice.of(home, table).rows})
+        yield dg.MaterializeResult(asset_key=table.name, metadata=metadata)
+
+
+def warnings_in(home: Home, table: Table, check: str, months: list[str]) -> dg.AssetCheckResult:
+    """A check that fails, without stopping the run, if these months of the table hold a message."""
+    with connect(home) as db:
+        rows = Slice.of(home, table, months[0], months[-1]).select
+        found = db.execute(f"select month || ': ' || message from ({rows}) where message is not null").fetchall()
+    return dg.AssetCheckResult(
+        passed=not found,
+        asset_key=table.name,
+        check_name=check,
+        severity=dg.AssetCheckSeverity.WARN,
+        description="; ".join(line for (line,) in found) or None,
+    )

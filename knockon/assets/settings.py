@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from knockon.errors import UserError
+from knockon.models.default.config import DefaultConfig
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.two_stage.config import TwoStageConfig
 
@@ -49,8 +50,12 @@ class Settings(Section):
     memory_limit_gb: float = Field(default=3, ge=0.5)
     source: Path | None = None
     date_order: DateOrder | None = None
+    buffers_absorb: Literal["inherited_first", "new_first", "in_proportion"] = "inherited_first"
+    delay_minute_usd: float = Field(default=100, ge=0, le=1e6)
+    cancellation_usd: float = Field(default=10_000, ge=0, le=1e9)
     stations: dict[Annotated[str, Field(pattern="^[A-Z0-9]{3}$")], Annotated[str, Field(pattern=r"^\w*$")]] = {}
     downloads: Downloads = Downloads()
+    default: DefaultConfig = DefaultConfig()
     two_stage: TwoStageConfig = TwoStageConfig()
     tft_dcp: TftDcpConfig = TftDcpConfig()
     events: dict[Annotated[str, Field(pattern="^[a-z0-9-]+$")], Event] = {}

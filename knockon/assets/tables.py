@@ -1,6 +1,7 @@
-"""Assets from the raw files to the features."""
+"""Assets from the raw files to the features and the analysts' tables."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any, cast
 
 import dagster as dg
@@ -9,14 +10,22 @@ from knockon.assets.checks.rules import CROSS_CHECKS, rules_for
 from knockon.assets.checks.suites import CheckError
 from knockon.assets.cleaning import build_flights, build_weather
 from knockon.assets.derivations import MONTHLY, Derivation
-from knockon.assets.resources import BY_MONTH, Workspace, build_each, counted, declared, marked, trailing
+from knockon.assets.resources import (
+    BY_MONTH,
+    Results,
+    Workspace,
+    build_each,
+    counted,
+    declared,
+    marked,
+    selected,
+    trailing,
+    warnings_in,
+)
 from knockon.assets.schema import FLIGHTS, QUALITY_WARNINGS, REJECTED_FLIGHTS, WEATHER, Table
 from knockon.assets.sources.collect import collect_flights, collect_weather
-from knockon.assets.storage.engine import connect
 from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
 
-Results = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 SUITE, QUIET_FAULTS = "expectations", "quiet_faults"
 
 
@@ -101,37 +110,28 @@ def weather(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
     yield from _materialise(home, [WEATHER], months, lambda month: build_weather(home, month, workspace.replace))
 
 
-def _quiet_faults(home: Home, months: list[str]) -> dg.AssetCheckResult:
-    with connect(home) as db:
-        Slice.of(home, QUALITY_WARNINGS, months[0], months[-1]).bind(db)
-        found = [line for (line,) in db.execute("select month || ': ' || message from quality_warnings").fetchall()]
-    return dg.AssetCheckResult(
-        passed=not found,
-        check_name=QUIET_FAULTS,
-        severity=dg.AssetCheckSeverity.WARN,
-        description="; ".join(found) or None,
-    )
-
-
 def _derived(derivation: Derivation) -> dg.AssetsDefinition:
     table = derivation.table
+    deps = [trailing(source.name, months_back) for source, months_back in derivation.look_back.items()]
+    group = Path(derivation.steps[-1]).parent.name
 
-    @dg.asset(
+    @dg.multi_asset(
         name=table.name,
-        deps=[trailing(source.name, months_back) for source, months_back in derivation.look_back.items()],
-        group_name="features",
-        kinds={"duckdb"},
+        specs=[
+            dg.AssetSpec(each.name, deps=deps, group_name=group, kinds={"duckdb"}, **declared(each))
+            for each in derivation.tables
+        ],
         check_specs=_checks_on(table),
-        **declared(table),
+        can_subset=True,
         **BY_MONTH,
     )
     def derived(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
         home, asked = workspace.home, list(context.partition_keys)
-        yield from _materialise(
-            home, [table], derivation.affected(home, asked), lambda month: derivation.build(home, month)
-        )
+        tables = selected(context, derivation.tables)
+        months = derivation.affected(home, asked)
+        yield from _materialise(home, tables or [table], months, lambda month: derivation.build(home, month))
         if table is QUALITY_WARNINGS:
-            yield _quiet_faults(home, asked)
+            yield warnings_in(home, table, QUIET_FAULTS, asked)
 
     return cast(dg.AssetsDefinition, derived)
 

@@ -1,10 +1,8 @@
 """Turn a classifier's margin into a chance that can be taken at its word."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import precision_recall_curve
 
 from knockon.models.inputs import Flags, Floats
 
@@ -19,6 +17,8 @@ class Platt:
 
     @classmethod
     def fit(cls, margin: Floats, outcome: Flags, horizon: Floats) -> "Platt":
+        from sklearn.linear_model import LogisticRegression  # slow to import, and forecasting needs none of it
+
         horizons, slopes, intercepts = np.unique(horizon), [], []
         for value in horizons:
             # Too few cases at one horizon would give a wild curve, so it borrows the others'.
@@ -30,12 +30,40 @@ class Platt:
             intercepts.append(float(fitted.intercept_[0]))
         return cls(horizons.tolist(), slopes, intercepts)
 
+    def slope(self, horizon: Floats) -> Floats:
+        return np.asarray(np.interp(horizon, self.horizons, self.slopes))
+
+    def logit(self, margin: Floats, horizon: Floats) -> Floats:
+        return np.asarray(self.slope(horizon) * margin + np.interp(horizon, self.horizons, self.intercepts))
+
     def chance(self, margin: Floats, horizon: Floats) -> Floats:
-        slope, intercept = (np.interp(horizon, self.horizons, values) for values in (self.slopes, self.intercepts))
-        return np.asarray(1 / (1 + np.exp(-(slope * margin + intercept))))
+        return sigmoid(self.logit(margin, horizon))
+
+    def keeping_level(self, margin: Floats, horizon: Floats) -> "Platt":
+        """The same slopes, with intercepts that leave the mean chance of these margins as it was."""
+        intercepts = [
+            shift_to(slope * margin[horizon == value], sigmoid(margin[horizon == value]).mean())
+            for value, slope in zip(self.horizons, self.slopes, strict=True)
+        ]
+        return replace(self, intercepts=intercepts)
+
+
+def sigmoid(logit: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-np.clip(logit, -30, 30))))
+
+
+def shift_to(logit: Floats, mean_chance: float) -> float:
+    """What to add to these log odds for their chances to have this mean, by Newton's method."""
+    shift = 0.0
+    for _ in range(8):
+        chance = sigmoid(logit.astype(float) + shift)
+        shift += float(np.clip((mean_chance - chance.mean()) / (chance * (1 - chance)).mean(), -1, 1))
+    return shift
 
 
 def f_beta_threshold(chance: Floats, outcome: Flags, beta: float) -> float:
+    from sklearn.metrics import precision_recall_curve
+
     precision, recall, thresholds = precision_recall_curve(outcome, chance)
     score = (1 + beta**2) * precision * recall / np.maximum(beta**2 * precision + recall, 1e-12)
     return float(thresholds[np.argmax(score[:-1])])

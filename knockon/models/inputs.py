@@ -39,8 +39,8 @@ class Inputs:
     dropped: list[str]
 
     @classmethod
-    def fit(cls, rows: pa.Table, offered: Sequence[str]) -> "Inputs":
-        dropped = [name for name in offered if _is_mostly_missing(rows, name)]
+    def fit(cls, rows: pa.Table, offered: Sequence[str], most_missing: float = MOST_MISSING) -> "Inputs":
+        dropped = [name for name in offered if _missing_share(rows, name) > most_missing]
         kept = [name for name in offered if name not in dropped]
         texts = [name for name in kept if pa.types.is_string(rows[name].type)]
         categories = {name: sorted(pc.unique(rows[name]).drop_null().to_pylist()) for name in texts}
@@ -61,7 +61,7 @@ class Inputs:
         return matrix
 
 
-def _is_mostly_missing(rows: pa.Table, name: str) -> bool:
+def _missing_share(rows: pa.Table, name: str) -> float:
     """Judged at the shortest horizon, since an earlier leg's delay is rightly unknown a day ahead.
 
     A blank gust or ceiling means that there was none, so those count as missing only along with their report.
@@ -70,4 +70,4 @@ def _is_mostly_missing(rows: pa.Table, name: str) -> bool:
     if measure in ("wind_gust_ms", "ceiling_m") and rows[name].null_count < rows.num_rows:
         name = f"{end}_weather_age_min"
     nearest = rows[name].filter(pc.equal(rows["horizon_min"], pc.min(rows["horizon_min"])))
-    return bool(nearest.null_count > MOST_MISSING * len(nearest))
+    return float(nearest.null_count / len(nearest))

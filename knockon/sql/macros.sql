@@ -1,8 +1,10 @@
--- Text as files spell it.
+-- Text as files spell it. The publishers' own spelling is tried first, in a CASE, which skips the rest for such rows.
 
-create macro tidy(text) as nullif(trim(text, ' ' || chr(9) || chr(160)), '');
+create macro trimmed(text) as nullif(trim(text, ' ' || chr(9) || chr(160)), '');
 
-create macro day_text(text) as tidy(regexp_replace(tidy(text), '[T ,]+\d\d?:\d\d.*$|^(\d{5})[.,]\d+$', '\1'));
+create macro tidy(text) as if(regexp_full_match(text, '[!-~]+'), text, trimmed(text));
+
+create macro day_text(text) as trimmed(regexp_replace(trimmed(text), '[T ,]+\d\d?:\d\d.*$|^(\d{5})[.,]\d+$', '\1'));
 
 -- Minutes after midnight, from a time such as 13:05, 13:05:00 or 1:05 PM.
 create macro colon_clock(text) as
@@ -12,11 +14,10 @@ try_cast(regexp_extract(text, '(\d\d?):[0-5]\d', 1) as integer)
 + if(regexp_matches(text, '(?i)p\.?m'), 720, 0);
 
 -- A negative as accountants write it, (4) or 4-, becomes -4.
-create macro signed(text) as regexp_replace(replace(tidy(text), '−', '-'), '^\((.+)\)$|^(\d.*)-$', '-\1\2');
+create macro signed(text) as regexp_replace(replace(trimmed(text), '−', '-'), '^\((.+)\)$|^(\d.*)-$', '-\1\2');
 
 -- BTS has only whole numbers, so three digits after a mark make it a thousands mark, and 8,00 is 8.
-create macro whole_number(text) as coalesce(
-    if(regexp_full_match(text, '-?\d+(\.00)?'), try_cast(text as integer), null),
+create macro spelled_number(text) as coalesce(
     try_cast(
         regexp_replace(
             nullif(
@@ -30,19 +31,33 @@ create macro whole_number(text) as coalesce(
     if(regexp_full_match(text, '-?\d[.,]\d+E\+\d\d'), try_cast(replace(text, ',', '.') as integer), null)
 );
 
+create macro whole_number(text) as case
+    when text is null then null
+    when regexp_full_match(text, '-?\d+(\.00)?') then try_cast(text as integer)
+    else spelled_number(text)
+end;
+
 create macro hhmm_clock(hhmm) as case
     when hhmm between 0 and 2400 and hhmm % 100 < 60 then hhmm // 100 * 60 + hhmm % 100
 end;
 
-create macro clock(text) as if(contains(text, ':'), colon_clock(text), hhmm_clock(whole_number(text)));
+create macro clock(text) as case
+    when regexp_full_match(text, '([01]\d|2[0-3])[0-5]\d') then text::integer // 100 * 60 + text::integer % 100
+    when contains(text, ':') then colon_clock(text)
+    else hhmm_clock(whole_number(text))
+end;
 
-create macro flag(text) as coalesce(whole_number(text) != 0, try_cast(tidy(text) as boolean));
+create macro flag(text) as case
+    when text in ('0', '0.00') then false
+    else coalesce(spelled_number(text) != 0, try_cast(trimmed(text) as boolean))
+end;
 
 create macro is_blank(text) as upper(coalesce(tidy(text), '')) in ('', 'NA', 'N/A', '#N/A', 'NAN', 'NULL', '-');
 
 -- NOAA appends s (suspect) and V (variable) to numbers. T, M, * and two numbers glued together give null.
-create macro lcd_number(text) as coalesce(
-    if(regexp_full_match(text, '-?\d+(\.\d+)?'), text::double, null),
+create macro lcd_number(text) as if(
+    regexp_full_match(text, '-?\d+(\.\d+)?'),
+    text::double,
     nullif(regexp_extract(replace(signed(text), ',', '.'), '^([-+]?\d*\.?\d+(?:E[-+]\d\d)?)[sV]*$', 1), '')::double
 );
 
@@ -58,12 +73,21 @@ create macro minute_of(moment) as (epoch_us(moment) // 60000000)::integer;
 
 create macro moment_of(minutes) as make_timestamp(minutes::bigint * 60000000);
 
-create macro month_start() as (getvariable('month') || '-01')::date;
+-- The days that a query is about: a month, or those of a live forecast.
+create macro span_start() as coalesce(getvariable('span_start'), (getvariable('month') || '-01')::date);
 
-create macro month_end() as (month_start() + interval 1 month)::date;
+create macro span_end() as coalesce(getvariable('span_end'), (span_start() + interval 1 month)::date);
+
+-- The moment of a live forecast; null in a backtest.
+create macro as_of() as minute_of(getvariable('as_of')::timestamp);
 
 -- No cutoff is earlier: the longest horizon is two days, and no airport's clock is a day ahead of UTC.
-create macro earliest_cutoff() as minute_of(month_start()::timestamp) - 3 * 1440;
+create macro earliest_cutoff() as coalesce(as_of(), minute_of(span_start()::timestamp) - 3 * 1440);
+
+-- Days that turn at 09:00 UTC, when the network sleeps.
+create macro operating_day(minutes) as (minutes - 540) // 1440;
+
+create macro on_day(scope, minutes) as xor(scope, operating_day(minutes)::ubigint);
 
 -- The value that differs from minutes by whole days, and lies in the 24 hours from lowest.
 create macro same_clock(minutes, lowest) as ((minutes - lowest) % 1440 + 1440) % 1440 + lowest;
@@ -80,6 +104,10 @@ create macro great_circle_km(latitude_a, longitude_a, latitude_b, longitude_b) a
 create macro is_late(delay) as delay > 15;
 
 create macro capped(delay) as least(delay, 180);
+
+create macro mean_of(total, size) as (total / nullif(size, 0))::float;
+
+create macro flight_id(day, carrier, flight_number, origin, dest) as hash(day, carrier, flight_number, origin, dest);
 
 create macro history_min() as 21 * 1440;
 
@@ -125,6 +153,26 @@ create macro expected_arrival(leg, state, arrival_before, cutoff) as case state
     when 'diverted' then cutoff
     when 'airborne' then greatest(leg.dep + leg.sched_arr - leg.sched_dep - 5, cutoff)
     else greatest(leg.sched_dep, cutoff, arrival_before + 30) + leg.sched_arr - leg.sched_dep - 5
+end;
+
+-- The same with learned times: the leg's usual quick turn, and its route's usual time from off-block and from
+-- wheels-off. The longer a leg is overdue, the longer it tends to stay.
+create macro likely_departure(leg, ready, cutoff) as case
+    when leg.sched_dep is null then null
+    when leg.dep <= cutoff then leg.dep
+    when leg.sched_dep < cutoff then greatest(cutoff + least(8 + (cutoff - leg.sched_dep) // 4, 30), ready)
+    else greatest(leg.sched_dep, ready)
+end;
+
+create macro likely_arrival(leg, arrival_before, cutoff, turn, block, rest) as case
+    when leg.sched_dep is null then null
+    when leg.cancelled_at <= cutoff then arrival_before
+    when leg.arr <= cutoff then leg.arr
+    when leg.wheels_off <= cutoff and rest is not null then greatest(leg.wheels_off + rest, cutoff + 3)
+    else greatest(
+        likely_departure(leg, arrival_before + turn, cutoff) + coalesce(block, leg.sched_arr - leg.sched_dep - 5),
+        cutoff + coalesce(rest, 3)
+    )
 end;
 
 create macro size_class(departures) as case

@@ -13,6 +13,7 @@ from knockon.assets.storage.partitions import Partition
 from knockon.errors import UserError
 
 EXAMPLES = 3
+WHOLE_UP_TO = 50_000
 
 
 class CheckError(UserError):
@@ -20,24 +21,22 @@ class CheckError(UserError):
 
 
 def audit(db: DuckDBPyConnection, partition: Partition) -> None:
-    """Check the view `draft`. GX has no DuckDB source, so it gets a frame of just the columns that the rules name."""
-    os.environ["GX_ANALYTICS_ENABLED"] = "false"
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
+    """Check the view `draft`. GX has no DuckDB source, so it gets a frame of just the columns that the rules name.
 
+    Each rule is about one column, so a large month passes exactly if that column's extremes do. Only a month that
+    fails on those is handed over whole, for the counts and the examples.
+    """
     table, rules = partition.table, rules_for(partition.table)
-    columns = ", ".join(dict.fromkeys([*table.key, *(rule.column for rule in rules)]))
-    frame = db.sql(f"select {columns} from ({query(f'checks/{table.name}')})").to_arrow_table().to_pandas()
-
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("knockon").add_dataframe_asset(table.name)
-    batch = asset.add_batch_definition_whole_dataframe(partition.month).get_batch({"dataframe": frame})
     label = f"{table.name} {partition.month}{' (simulated)' if partition.home.is_simulated else ''}"
-    suite = gx.ExpectationSuite(label, [_expectation(rule, index) for index, rule in enumerate(rules)])
-    with warnings.catch_warnings(action="ignore"):
-        result = batch.validate(suite, result_format={"result_format": "SUMMARY", "partial_unexpected_count": EXAMPLES})
-        _write_page(partition, result)
+    checked = f"({query(f'checks/{table.name}')})"
+    [(rows,)] = db.execute("select count(*) from draft").fetchall()
+    if rows > WHOLE_UP_TO:
+        extremes = db.sql(f"select {', '.join(_extremes(rules))} from {checked}").to_arrow_table().to_pandas()
+        if _validate(partition, f"{label}, extremes of {rows:,} rows", rules, extremes).success:
+            return
+    columns = ", ".join(dict.fromkeys([*table.key, *(rule.column for rule in rules)]))
+    frame = db.sql(f"select {columns} from {checked}").to_arrow_table().to_pandas()
+    result = _validate(partition, label, rules, frame)
 
     faults = []
     for outcome in result.results:
@@ -53,6 +52,39 @@ def audit(db: DuckDBPyConnection, partition: Partition) -> None:
             faults.append(f"{rule.column}: {count:,} of {len(frame):,} rows {rule.fault} (such as {examples})")
     if faults:
         raise CheckError(f"{label} failed its checks: {' | '.join(faults)}")
+
+
+def _extremes(rules: list[Rule]) -> list[str]:
+    """Three rows: each column's lowest and highest value, and a null if it has one.
+
+    Where a share of rows may break a rule, that share is cut off first, half from each end.
+    """
+    columns = {}
+    for rule in rules:
+        name, spared = rule.column, (1 - rule.mostly) / 2
+        ends = (
+            [f"quantile_disc({name}, {share})" for share in (spared, 1 - spared)]
+            if spared
+            else [f"min({name})", f"max({name})"]
+        )
+        columns[name] = f"unnest([{', '.join(ends)}, if(count({name}) < count(*), null, {ends[0]})]) as {name}"
+    return list(columns.values())
+
+
+def _validate(partition: Partition, label: str, rules: list[Rule], frame: Any) -> Any:
+    os.environ["GX_ANALYTICS_ENABLED"] = "false"
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("knockon").add_dataframe_asset(partition.table.name)
+    batch = asset.add_batch_definition_whole_dataframe(partition.month).get_batch({"dataframe": frame})
+    suite = gx.ExpectationSuite(label, [_expectation(rule, index) for index, rule in enumerate(rules)])
+    with warnings.catch_warnings(action="ignore"):
+        result = batch.validate(suite, result_format={"result_format": "SUMMARY", "partial_unexpected_count": EXAMPLES})
+        _write_page(partition, result)
+    return result
 
 
 def _expectation(rule: Rule, index: int) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import torch
 
-from knockon.assets.modelling.rows import OFFERED, stream, training_rows, validation_rows
+from knockon.assets.modelling.rows import OFFERED, stream, training_rows
 from knockon.assets.modelling.split import Split
 from knockon.assets.months import month_of, shift
 from knockon.assets.schema import FEATURES, FLIGHTS, KEY
@@ -66,7 +66,6 @@ def load_panel(
 
 
 def load_for_training(home: Home, split: Split, last_day: date) -> tuple[Encoder, Loaded]:
-    validation_rows(home, split)  # refuses days that cannot validate, before the long work starts
     encoder = Encoder.fit(training_rows(home, split, ENCODER_ROWS), OFFERED)
     if encoder.dropped:
         say(f"TFT-DCP: dropped as mostly missing in the training days: {', '.join(encoder.dropped)}")

@@ -29,10 +29,14 @@ def update(home: Home, model: str, months: list[str]) -> dict[str, int]:
     versions = {version for month in months for version in versions_by_days(home, model, month)}
     counts = {}
     for version in sorted(versions.union(filter(None, [latest_version(home, model)])), key=lambda each: each.name):
-        for month in Slice.of(home, FEATURES).months:
-            _store_cases(version, month)
+        complete(version)
         counts[version.name] = Slice.of(home, RETRIEVAL_CASES).by(version.name).rows
     return counts
+
+
+def complete(version: Version) -> None:
+    for month in Slice.of(version.home, FEATURES).months:
+        _store_cases(version, month)
 
 
 def window_digests(home: Home, month: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Any
 import pyarrow as pa
 
 from knockon.assets.modelling import retrieval
+from knockon.assets.modelling.promotion import offer
 from knockon.assets.modelling.scoring import Scorer
 from knockon.assets.modelling.split import Split
 from knockon.assets.modelling.versions import Version
@@ -16,7 +17,7 @@ from knockon.assets.storage.home import Home
 from knockon.progress import say, track
 
 NAME = "tft_dcp"
-CODE = ("models/tft_dcp/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/*.sql")
+CODE = ("models/tft_dcp/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/[ln]*.sql")
 SCORING_ROWS = 2**16
 
 
@@ -40,9 +41,9 @@ def fit(home: Home, split: Split) -> dict[str, Any]:
             with version.writing("network") as folder:
                 model.save(folder)
         checkpoint.unlink(missing_ok=True)
-    version.put_in_service(split, config)
+    verdict = offer(version, split, config, SCORER)
     stored = read_json(version.folder / "network" / "network.json")
-    return dict(stored["about"], version=version.name, dropped_inputs=stored["encoder"]["dropped"])
+    return dict(stored["about"], version=version.name, verdict=verdict, dropped_inputs=stored["encoder"]["dropped"])
 
 
 def _forecast(version: Version, month: str, days: list[date]) -> Iterator[tuple[pa.Table, pa.Table]]:
@@ -82,4 +83,4 @@ def _digest_inputs(version: Version, month: str) -> str:
     return digest([*retrieval.window_digests(version.home, month), retrieval.cases_up_to(version, month).digest])
 
 
-SCORER = Scorer(NAME, (PREDICTIONS, ANALOGS), _forecast, _digest_inputs)
+SCORER = Scorer(NAME, (PREDICTIONS, ANALOGS), _forecast, _digest_inputs, retrieval.complete)

@@ -1,6 +1,5 @@
 """Train, store and load the two-stage model. CatBoost and XGBoost are imported only by the steps that use them."""
 
-import os
 from collections.abc import Iterator
 from datetime import date
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from knockon.assets.modelling.promotion import offer
 from knockon.assets.modelling.rows import OFFERED, stream, training_rows, validation_rows
-from knockon.assets.modelling.scoring import Scorer
+from knockon.assets.modelling.scoring import Scorer, share_cores
 from knockon.assets.modelling.split import Split
 from knockon.assets.modelling.versions import Version
 from knockon.assets.schema import FEATURES, KEY, PREDICTIONS
@@ -22,11 +22,6 @@ from knockon.progress import say
 
 NAME = "two_stage"
 CODE = ("models/two_stage/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/labelled_rows.sql")
-
-
-def _share_cores() -> None:
-    """OpenMP's idle threads spin, so XGBoost all but stalls beside another run. Call this before importing it."""
-    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
 def version_for(home: Home, split: Split) -> Version:
@@ -53,7 +48,7 @@ def fit_stage_two(home: Home, split: Split) -> dict[str, Any]:
         if not stage_one.exists():
             raise UserError("Stage I has not been trained on this data and split: materialise absorb_model first")
         if not (version.folder / "stage_two").exists():
-            _share_cores()
+            share_cores()
             from knockon.models.two_stage.absorption import StageOne
             from knockon.models.two_stage.departure import train_stage_two
 
@@ -62,8 +57,7 @@ def fit_stage_two(home: Home, split: Split) -> dict[str, Any]:
             model = train_stage_two(training, scores[0], validation, scores[1], OFFERED, config)
             with version.writing("stage_two") as folder:
                 model.save(folder)
-    version.put_in_service(split, config)
-    return _describe(version, "stage_two")
+    return _describe(version, "stage_two") | {"verdict": offer(version, split, config, SCORER)}
 
 
 def _forecast(version: Version, month: str, days: list[date]) -> Iterator[tuple[pa.Table]]:

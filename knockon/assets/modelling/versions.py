@@ -17,7 +17,7 @@ from knockon.assets.storage.files import digest, read_json, write_json
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 
-MODELS = ("two_stage", "tft_dcp")
+MODELS = ("default", "two_stage", "tft_dcp")
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,51 @@ class Version:
         yield draft
         draft.rename(self.folder / part)
 
-    def put_in_service(self, split: Split, settings: Any) -> None:
+    @property
+    def about(self) -> dict[str, Any]:
+        return read_json(self.folder / "model.json") or {}
+
+    @property
+    def split(self) -> Split:
+        return Split(**{name: date.fromisoformat(day) for name, day in self.about["split"].items()})
+
+    def parts(self) -> dict[str, dict[str, Any]]:
+        """What each trained part says of itself."""
+        stored = {path.parent.name: read_json(path) for path in sorted(self.folder.glob("[a-z]*/*.json"))}
+        return {part: content["about"] for part, content in stored.items() if "about" in content}
+
+    def describe(self, split: Split, settings: Any) -> None:
         about = {"model": self.model, "version": self.name, "is_simulated": self.home.is_simulated}
-        write_json(self.folder / "model.json", about | {"split": asdict(split), "settings": asdict(settings)})
+        self._note(**about, split=asdict(split), settings=asdict(settings))
+
+    def put_in_service(self) -> None:
+        self._note(set_aside=None)
+        split = self.split
+        self._replace_entry({"version": self.name, "validate_until": split.validate_until, "last_day": split.last_day})
+
+    def set_aside(self, reason: str) -> None:
+        """Its files stay, and it scores nothing until it is restored."""
+        self._note(set_aside=reason)
+        self._replace_entry()
+
+    def restore(self) -> None:
+        """Make this the version that scores the days after its data."""
+        self.put_in_service()
+        for entry in _in_service(self.home, self.model):
+            if entry["version"] != self.name and entry["validate_until"] >= str(self.split.validate_until):
+                Version(self.home, self.model, entry["version"]).set_aside(f"{self.name} was restored")
+
+    def _note(self, **facts: Any) -> None:
+        write_json(self.folder / "model.json", self.about | facts)
+
+    def _replace_entry(self, *entry: dict[str, Any]) -> None:
         with self.home.lock(f"{self.model}-service"):
-            others = [entry for entry in _in_service(self.home, self.model) if entry["version"] != self.name]
-            entry = {"version": self.name, "validate_until": split.validate_until, "last_day": split.last_day}
-            write_json(_service_file(self.home, self.model), [*others, entry])
+            others = [other for other in _in_service(self.home, self.model) if other["version"] != self.name]
+            write_json(_service_file(self.home, self.model), [*others, *entry])
+
+
+def stored_versions(home: Home) -> list[Version]:
+    return [Version(home, *path.parts[-3:-1]) for path in sorted(home.root.glob("models/*/*/model.json"))]
 
 
 def versions_for(home: Home, model: str, days: list[date]) -> dict[date, Version]:

@@ -54,7 +54,8 @@ FLIGHTS = Table(
     order=KEY,
 )
 
-# The fields of a BTS row that knockon reads, with their headers in the monthly zips and in the web form's export.
+# The fields of a BTS row that knockon reads, with their headers in the monthly zips, the web form's export and the
+# small layout for `knockon forecast`.
 # Where a file has several of a field's headers, the earliest here is used.
 SOURCE_FIELDS = {
     "flight_date": ("FlightDate", "FL_DATE"),
@@ -68,13 +69,19 @@ SOURCE_FIELDS = {
         "Reporting_Airline",
         "Operating_Airline",
         "OP_UNIQUE_CARRIER",
+        "carrier",
     ),
-    "flight_number": ("Flight_Number_Reporting_Airline", "Flight_Number_Operating_Airline", "OP_CARRIER_FL_NUM"),
+    "flight_number": (
+        "Flight_Number_Reporting_Airline",
+        "Flight_Number_Operating_Airline",
+        "OP_CARRIER_FL_NUM",
+        "flight_number",
+    ),
     "origin": ("Origin",),
     "dest": ("Dest",),
-    "tail": ("Tail_Number", "TAIL_NUM"),
-    "sched_dep_time": ("CRS_DEP_TIME",),
-    "sched_arr_time": ("CRS_ARR_TIME",),
+    "tail": ("Tail_Number", "TAIL_NUM", "tail"),
+    "sched_dep_time": ("CRS_DEP_TIME", "sched_dep_time"),
+    "sched_arr_time": ("CRS_ARR_TIME", "sched_arr_time"),
     "sched_elapsed": ("CRS_ELAPSED_TIME",),
     "dep_time": ("DEP_TIME",),
     "arr_time": ("ARR_TIME",),

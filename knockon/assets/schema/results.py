@@ -19,6 +19,10 @@ FORECASTS = (
         for rank in (10, 50, 90)
     ),
     Column("delay_mean_min", "double", Known.CUTOFF, "Expected delay", "minutes"),
+    Column("p_over_60", "double", Known.CUTOFF, "Chance of leaving over 60 minutes late"),
+    Column("p_over_180", "double", Known.CUTOFF, "Chance of leaving over 180 minutes late"),
+    Column("p_cancel", "double", Known.CUTOFF, "Chance of cancellation; the other columns assume that it flies"),
+    Column("reasons", "varchar", Known.CUTOFF, "Up to three reasons, each with its factor on the odds of leaving late"),
 )
 
 PREDICTIONS = Table(
@@ -68,37 +72,17 @@ RETRIEVAL_CASES = Table(
     order=KEY,
 )
 
-MODEL_COMPARISON = Table(
-    "model_comparison",
-    "One row per baseline or ablation of the TFT-DCP paper, horizon and metric, from the last `knockon compare`.",
+FORECAST_LEVELS = Table(
+    "forecast_levels",
+    "One row per scored day and horizon: how the default model's chances were shifted after the past week's outcomes.",
     (
-        _afterwards("contender", "varchar", meaning="Name of the baseline or ablation"),
-        _afterwards("training_samples", "integer", meaning="Samples that it trained on"),
-        _afterwards("first_day", "date", meaning="First test day"),
-        _afterwards("last_day", "date", meaning="Last test day"),
-        replace(HORIZON, meaning="Lead time; null for all horizons together"),
-        _afterwards("metric", "varchar", meaning="Name of the measure, such as mae"),
-        _afterwards("value", "double", meaning="Its value, with swapped legs left out"),
-        _afterwards("value_all", "double", meaning="Its value with them"),
-        _afterwards("forecasts", "integer", meaning="Test rows behind value, the same for every contender"),
-    ),
-    ("contender", "horizon_min", "metric"),
-    order=("all",),
-)
-
-METRICS = Table(
-    "metrics",
-    "One row per month, model, horizon, slice and metric, over the scored flights that flew.",
-    (
-        MONTH,
-        MODEL,
+        FLIGHT_KEY[0],
         HORIZON,
-        _afterwards("slice", "varchar", meaning="headline leaves out swapped legs; all keeps them"),
-        _afterwards("metric", "varchar", meaning="Name of the measure, such as auc"),
-        _afterwards("value", "double", meaning="Its value"),
-        _afterwards("flights", "integer", meaning="Flights that it was measured on"),
+        MODEL_VERSION,
+        Column("known_utc", "timestamp", Known.CUTOFF, "Only outcomes known by then were used", "UTC"),
+        Column("shift", "double", Known.CUTOFF, "Added to the log odds of leaving late"),
     ),
-    ("month", "model", "horizon_min", "slice", "metric"),
+    ("flight_date", "horizon_min"),
     order=("all",),
 )
 

@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import IO, BinaryIO, TextIO
 
 import pyarrow as pa
 import pyarrow.csv
+from isal import isal_zlib
 
 from knockon.assets.sources.layouts import BTS, LCD, Layout
 from knockon.errors import UserError
@@ -23,6 +24,7 @@ MAX_LINES = 20_000_000  # a year of flights has 8 million
 MAX_RAGGED_LINES = 1_100_000  # more than a spreadsheet holds
 TITLE_LINES = 30
 BLOCK_CHARS = 2**22
+EVERYDAY_HEADERS = ("carrier", "flight_number", "tail")
 DELIMITERS = ",;\t|"
 
 
@@ -40,7 +42,7 @@ class TextFile:
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         with _zip_faults(self.path), self.path.open("rb") as file:
-            stream = file if self.member is None else zipfile.ZipFile(file).open(self.member)  # noqa: SIM115
+            stream = file if self.member is None else _open_member(file, self.member)
             # BTS files from 2001 hold stray bytes in tail numbers; escaping them keeps those aircraft apart.
             with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="backslashreplace") as text:
                 yield text
@@ -57,11 +59,20 @@ class Sheet:
     lines_before_data: int
 
 
+def _open_member(file: BinaryIO, name: str) -> IO[bytes]:
+    """zipfile still checks the sizes and the checksum. ISA-L inflates three times as fast as its zlib."""
+    archive = zipfile.ZipFile(file)
+    member = archive.open(name)
+    if archive.getinfo(name).compress_type == zipfile.ZIP_DEFLATED:
+        vars(member)["_decompressor"] = isal_zlib.decompressobj(-zlib.MAX_WBITS)
+    return member
+
+
 @contextmanager
 def _zip_faults(path: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, isal_zlib.error, EOFError, NotImplementedError) as error:
         raise UserError(f"{path.name} is a damaged or incomplete zip ({error}): fetch it again") from error
 
 
@@ -108,8 +119,8 @@ def _find_header(file: TextFile) -> Sheet | None:
 def _is_telling(layout: Layout, header: list[str]) -> bool:
     """Other tables have a station or an origin too, so ask for a field that only these sources have."""
     common = {"year", "month_number", "day_of_month", "origin", "dest", "station", "stamp", "latitude", "longitude"}
-    found = layout.positions(header).keys()
-    return len(found) >= 2 and bool(found - common)
+    found = layout.positions([name for name in header if name.strip().lower() not in EVERYDAY_HEADERS]).keys()
+    return len(layout.positions(header)) >= 2 and bool(found - common)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -137,8 +148,12 @@ def _blocks(sheet: Sheet) -> Iterator[str]:
             yield block
 
 
-def read_batches(sheet: Sheet) -> Iterator[pa.Table]:
+def read_rows(sheet: Sheet) -> pa.Table:
     """Every row as text under the layout's field names. A row that cannot be split also has `damaged_line`."""
+    return pa.concat_tables(_batches(sheet))
+
+
+def _batches(sheet: Sheet) -> Iterator[pa.Table]:
     places = {field: found[0] for field, found in sheet.layout.positions(sheet.header).items()}
     schema = pa.schema([(field, pa.string()) for field in (*sheet.layout.fields, "damaged_line")])
     wanted = [str(places.get(field, field)) for field in schema.names]

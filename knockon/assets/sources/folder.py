@@ -8,7 +8,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.months import month_of
-from knockon.assets.sources.delimited import Sheet, find_sheets
+from knockon.assets.sources.delimited import Sheet, find_sheets, read_rows
 from knockon.assets.sources.layouts import BTS, Layout
 from knockon.assets.sources.publishers import has_publisher_name, may_hold
 from knockon.assets.sources.staging import Staged, load_rows, stage
@@ -81,7 +81,7 @@ def stage_all(home: Home, sheets: list[Sheet], months: list[str]) -> list[Staged
 def _may_matter(home: Home, db: DuckDBPyConnection, sheet: Sheet, months: list[str]) -> bool:
     """Whether a file that cannot be used has rows for these months, or dates that cannot be read either."""
     try:
-        load_rows(home, db, sheet)
+        load_rows(home, db, sheet, read_rows(sheet))
     except UserError:
         return True
     held = {month_of(day) for (day,) in db.execute("select day from file_days").fetchall()}

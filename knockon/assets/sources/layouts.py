@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from knockon.assets.schema.flights import SOURCE_FIELDS
@@ -51,8 +51,10 @@ BTS = Layout(
     SOURCE_FIELDS,
     {
         "the date (FL_DATE or FlightDate)": (("flight_date",), ("year", "month_number", "day_of_month")),
-        "the operating carrier (OP_UNIQUE_CARRIER or Reporting_Airline)": (("carrier",),),
-        "the flight number (OP_CARRIER_FL_NUM or Flight_Number_Reporting_Airline)": (("flight_number",),),
+        "the operating carrier (OP_UNIQUE_CARRIER, Reporting_Airline or carrier)": (("carrier",),),
+        "the flight number (OP_CARRIER_FL_NUM, Flight_Number_Reporting_Airline or flight_number)": (
+            ("flight_number",),
+        ),
         "the origin's code (ORIGIN)": (("origin",),),
         "the destination's code (DEST)": (("dest",),),
         "the scheduled departure (CRS_DEP_TIME)": (("sched_dep_time",),),
@@ -60,6 +62,8 @@ BTS = Layout(
         "the signed delay (DEP_DELAY or DEP_TIME; DEP_DELAY_NEW is clipped at zero)": (("dep_delay",), ("dep_time",)),
     },
 )
+# A schedule for a live forecast may have no actual times yet.
+SCHEDULE = replace(BTS, needs={need: ways for need, ways in BTS.needs.items() if ("dep_time",) not in ways})
 
 LCD_MEASURES = {
     "temperature": ("HourlyDryBulbTemperature",),

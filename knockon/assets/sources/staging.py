@@ -9,10 +9,10 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.sources.dates import read_days
-from knockon.assets.sources.delimited import Sheet, read_batches
+from knockon.assets.sources.delimited import Sheet, read_rows
 from knockon.assets.sources.layouts import BTS
 from knockon.assets.sources.stations import Station, describe_stations
-from knockon.assets.storage.engine import literal, query, run_steps, scan
+from knockon.assets.storage.engine import query, run_steps, save_quickly, scan, set_variables
 from knockon.assets.storage.files import code_digest, digest, file_digest, read_json, replacing, write_json
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
@@ -51,15 +51,9 @@ def stage(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> Staged:
         return Staged.from_json(stored)
 
     sheet.layout.require(sheet.header, file.name)
-    db.execute("set variable source_file = ?", [file.name])
     with replacing(about.with_suffix(".parquet")) as draft:
-        load_rows(home, db, sheet)
-        if sheet.layout is BTS:
-            stations, select = [], query("sources/bts_rows")
-        else:
-            run_steps(db, "sources/lcd_values", "sources/lcd_stations")
-            stations, select = describe_stations(db, file), query("sources/lcd_reports")
-        db.execute(f"copy ({select}) to {literal(draft)} (format parquet, use_tmp_file false)")
+        select, stations = parse(home, db, sheet, read_rows(sheet), file.name)
+        save_quickly(db, select, draft, ["month", "local_time"])
         months = db.execute(f"select month, count(*) from ({scan([draft])}) group by month order by month").fetchall()
     staged = Staged(name, file.name, dict(months), stations)
     _keep_raw(home, file.path, content)
@@ -67,9 +61,19 @@ def stage(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> Staged:
     return staged
 
 
-def load_rows(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> None:
+def parse(home: Home, db: DuckDBPyConnection, sheet: Sheet, rows: pa.Table, name: str) -> tuple[str, list[Station]]:
+    """A query over these rows of text, which stays valid until the next parse, and the stations in them."""
+    set_variables(db, source_file=name)
+    load_rows(home, db, sheet, rows)
+    if sheet.layout is BTS:
+        return query("sources/bts_rows"), []
+    run_steps(db, "sources/lcd_values", "sources/lcd_stations")
+    return query("sources/lcd_reports"), describe_stations(db, sheet.file)
+
+
+def load_rows(home: Home, db: DuckDBPyConnection, sheet: Sheet, rows: pa.Table) -> None:
     """Fill `file_rows` with the sheet's text, and `file_days` with the date of each spelling in it."""
-    db.register("file_rows", pa.concat_tables(read_batches(sheet)))
+    db.register("file_rows", rows)
     spellings = db.execute(query("sources/bts_dates" if sheet.layout is BTS else "sources/lcd_dates")).fetchall()
     order = "month-first" if any(is_month_first for _, _, is_month_first in spellings) else home.settings.date_order
     months = {text: month for text, month, _ in spellings if text}

@@ -8,12 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import duckdb
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.schema import Table
 from knockon.assets.storage.files import PACKAGE
 from knockon.assets.storage.home import Home
 
+ROW_GROUP = 122_880
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 
 
@@ -22,16 +24,31 @@ def connect(home: Home, **variables: Any) -> Iterator[DuckDBPyConnection]:
     """A connection with the macros loaded. Values reach the queries as variables, never as query text."""
     from dagster_duckdb import DuckDBResource  # `status` and `sql` must start without Dagster
 
-    config = OFFLINE | {
-        "memory_limit": f"{home.settings.memory_limit_gb}GB",
-        "temp_directory": str(home.spill_folder()),
-    }
-    with DuckDBResource(database=":memory:", connection_config=config).get_connection() as db, closing(db):
-        db.execute("set timezone = 'UTC'; set enable_progress_bar = false")
-        db.execute(query("macros"))
-        for name, value in variables.items():
-            db.execute(f"set variable {name} = ?", [value])
-        yield db
+    with DuckDBResource(database=":memory:", connection_config=_config(home)).get_connection() as db, closing(db):
+        yield _prepared(db, variables)
+
+
+@contextmanager
+def connect_without_dagster(home: Home, **variables: Any) -> Iterator[DuckDBPyConnection]:
+    """The same, for commands that store nothing and must start quickly."""
+    with closing(duckdb.connect(config=_config(home))) as db:
+        yield _prepared(db, variables)
+
+
+def _config(home: Home) -> dict[str, Any]:
+    return OFFLINE | {"memory_limit": f"{home.settings.memory_limit_gb}GB", "temp_directory": str(home.spill_folder())}
+
+
+def _prepared(db: DuckDBPyConnection, variables: dict[str, Any]) -> DuckDBPyConnection:
+    db.execute("set timezone = 'UTC'; set enable_progress_bar = false; set streaming_buffer_size = '128MB'")
+    db.execute(query("macros"))
+    set_variables(db, **variables)
+    return db
+
+
+def set_variables(db: DuckDBPyConnection, **variables: Any) -> None:
+    for name, value in variables.items():
+        db.execute(f"set variable {name} = ?", [value])
 
 
 @contextmanager
@@ -53,6 +70,19 @@ def run_steps(db: DuckDBPyConnection, *steps: str) -> None:
         db.execute(f"create or replace table {Path(step).name} as {query(step)}")
 
 
+def save_quickly(db: DuckDBPyConnection, select: str, path: Path, filtered_by: Sequence[str]) -> int:
+    """Write Parquet, and count its rows. On wide tables Arrow's writer takes a third of the time of DuckDB's."""
+    import pyarrow.parquet
+
+    batches = db.sql(select).to_arrow_reader(ROW_GROUP)
+    texts = [field.name for field in batches.schema if pyarrow.types.is_string(field.type)]
+    options = {"compression": "lz4", "use_dictionary": texts, "write_statistics": list(filtered_by)}
+    with pyarrow.parquet.ParquetWriter(path, batches.schema, **options) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
+    return int(pyarrow.parquet.read_metadata(path).num_rows)
+
+
 def literal(text: object) -> str:
     """Text as an SQL string, for the statements that take no parameters."""
     return "'" + str(text).replace("'", "''") + "'"
@@ -61,10 +91,11 @@ def literal(text: object) -> str:
 def scan(paths: Sequence[Path], *extras: str) -> str:
     """A query over exactly these files, whatever characters their paths hold."""
     names = ", ".join(literal(glob.escape(str(path))) for path in paths)
-    return f"select {', '.join(['*', *extras])} from read_parquet([{names}], hive_partitioning = false)"
+    return f"select {', '.join(['*', *extras])} from read_parquet([{names}], hive_partitioning = false, union_by_name = true)"
 
 
 def rows_of(table: Table, paths: Sequence[Path]) -> str:
-    """A query over a table's files, which has the declared columns even where there are no files."""
+    """A query over a table's files. It has every declared column, even if there are no files or they are older."""
     blank = ", ".join(f"null::{column.type} as {column.name}" for column in table.columns)
-    return scan(paths) if paths else f"select {blank} where false"
+    stored = f"union all by name {scan(paths)}" if paths else ""
+    return f"select * from (select {blank} where false {stored})"

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from knockon.assets.months import shift
 from knockon.assets.schema import Table
-from knockon.assets.storage.engine import literal, rows_of, scan
+from knockon.assets.storage.engine import literal, rows_of, save_quickly, scan
 from knockon.assets.storage.files import digest, read_json, replacing, write_json
 from knockon.assets.storage.home import Home
 
@@ -57,12 +57,9 @@ class Partition:
     def write(self, db: DuckDBPyConnection, select: str, recipe: str, audit: Callable[[], None] | None = None) -> None:
         """Store the declared columns of a query. `audit` sees them as the view `draft`, and raises to refuse them."""
         columns = ", ".join(f"{column.name}::{column.type} as {column.name}" for column in self.table.columns)
-        order = f"order by {', '.join(self.table.order)}" if self.table.order else ""
         with replacing(self.path) as draft:
-            [(rows,)] = db.execute(
-                f"copy (select {columns} from ({select}) {order}) to {literal(draft)} "
-                "(format parquet, compression zstd, compression_level 1, use_tmp_file false)"
-            ).fetchall()
+            save = self._save_sorted if self.table.order else self._save_unsorted
+            rows = save(db, f"select {columns} from ({select})", draft)
             if audit:
                 db.execute(f"create or replace view draft as {scan([draft])}")
                 audit()
@@ -72,6 +69,17 @@ class Partition:
             # A crash from here on leaves a file with no stamp, which is rebuilt; never one with a wrong stamp.
             self.path.with_suffix(".json").unlink(missing_ok=True)
         write_json(self.path.with_suffix(".json"), asdict(stamp))
+
+    def _save_sorted(self, db: DuckDBPyConnection, select: str, path: Path) -> int:
+        [(rows,)] = db.execute(
+            f"copy ({select} order by {', '.join(self.table.order)}) to {literal(path)} "
+            "(format parquet, compression zstd, compression_level 1, use_tmp_file false)"
+        ).fetchall()
+        return int(rows)
+
+    def _save_unsorted(self, db: DuckDBPyConnection, select: str, path: Path) -> int:
+        db.execute("set preserve_insertion_order = false")
+        return save_quickly(db, select, path, self.table.key)
 
     def write_rows(self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], recipe: str) -> None:
         """Store rows that were made outside DuckDB. The declared columns that they lack are null."""

@@ -89,7 +89,8 @@ class StageOne:
 
 def train_stage_one(rows: pa.Table, config: TwoStageConfig) -> tuple[StageOne, Floats]:
     """The model, and each training row's AbsorbScore from a model that never saw that row's label."""
-    inputs, buffers, folds = Inputs.fit(rows, INPUTS), airport_carrier_buffers(rows), folds_of(rows)
+    offered = [name for name in INPUTS if name in rows.column_names]
+    inputs, buffers, folds = Inputs.fit(rows, offered), airport_carrier_buffers(rows), folds_of(rows)
     has_label, label = delay_absorbed(rows, buffers)
     has_inbound = _has_inbound(rows)
     labelled = np.flatnonzero(has_label & has_inbound)
@@ -115,13 +116,15 @@ def train_stage_one(rows: pa.Table, config: TwoStageConfig) -> tuple[StageOne, F
         say(f"Stage I: out-of-fold AbsorbScores, fold {fold + 1} of {FOLDS}")
         if len(held := np.flatnonzero(has_inbound & (folds == fold))):
             out_of_fold[held] = held_out(tuned.parameters, labelled[folds[labelled] != fold], held, TREES)
+    classifier = fit(tuned.parameters, labelled, TREES)
     about = {
+        "gain": dict(zip(inputs.names, classifier.feature_importances_.tolist(), strict=True)),
         "labelled_rows": len(labelled),
         "out_of_fold_auc": float(roc_auc_score(label[labelled], out_of_fold[labelled])),
         "tuning": asdict(tuned),
         "buffers_min": {f"{airport} {carrier}": round(value, 2) for (airport, carrier), value in buffers.items()},
     }
-    return StageOne(inputs, fit(tuned.parameters, labelled, TREES), about), out_of_fold
+    return StageOne(inputs, classifier, about), out_of_fold
 
 
 def _suggest(trial: optuna.Trial) -> Parameters:

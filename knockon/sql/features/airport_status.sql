@@ -26,13 +26,13 @@ calendar as (
 spans as (
     select
         airports.code as airport,
-        minute_of(local_to_utc(airports.time_zone, month_start()::timestamp)) // 60 as first_hour,
+        minute_of(local_to_utc(airports.time_zone, span_start()::timestamp)) // 60 as first_hour,
         minute_of(local_to_utc(airports.time_zone, (calendar.last_day + 1)::timestamp)) // 60 as end_hour
     from airports
     cross join calendar
     where airports.code in (
         select legs.origin from legs
-        where legs.flight_date >= month_start()
+        where legs.flight_date >= span_start()
     )
 ),
 

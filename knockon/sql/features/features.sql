@@ -1,6 +1,8 @@
 -- Each flight's inputs at each cutoff.
 select
     cutoffs.*,
+    -- In a live forecast a flight can be overdue at its own cutoff, and must not count for itself.
+    (cutoffs.horizon_min <= 0)::integer as itself,
     moment_of(cutoffs.cutoff) as cutoff_utc,
     status.peak_capacity as origin_peak_capacity,
     cutoffs.origin_density / status.peak_capacity as origin_utilisation,
@@ -8,7 +10,7 @@ select
     origin_traffic.mean_delay_1h as origin_mean_delay_1h_min,
     origin_traffic.mean_delay_3h as origin_mean_delay_3h_min,
     origin_traffic.late_share_24h as origin_late_share_24h,
-    coalesce(origin_traffic.overdue, 0) as origin_overdue_count,
+    coalesce(origin_traffic.overdue - itself, 0) as origin_overdue_count,
     coalesce(origin_traffic.cancelled_3h, 0) as origin_cancelled_3h_count,
     dest_traffic.mean_delay_1h as dest_mean_delay_1h_min,
     dest_traffic.mean_delay_3h as dest_mean_delay_3h_min,
@@ -18,16 +20,47 @@ select
     carrier_traffic.mean_delay_1h as carrier_mean_delay_1h_min,
     carrier_traffic.mean_delay_3h as carrier_mean_delay_3h_min,
     carrier_traffic.late_share_24h as carrier_late_share_24h,
-    coalesce(carrier_traffic.overdue, 0) as carrier_overdue_count,
+    coalesce(carrier_traffic.overdue - itself, 0) as carrier_overdue_count,
     coalesce(carrier_traffic.cancelled_3h, 0) as carrier_cancelled_3h_count,
     hub_traffic.mean_delay_1h as hub_mean_delay_1h_min,
     hub_traffic.mean_delay_3h as hub_mean_delay_3h_min,
     hub_traffic.late_share_24h as hub_late_share_24h,
-    coalesce(hub_traffic.overdue, 0) as hub_overdue_count,
+    coalesce(hub_traffic.overdue - itself, 0) as hub_overdue_count,
     coalesce(hub_traffic.cancelled_3h, 0) as hub_cancelled_3h_count,
     coalesce(records.departures, 0) as record_count,
     records.mean_delay as record_mean_delay_min,
     records.late_share as record_late_share,
+    origin_traffic.own_delay_3h as origin_own_delay_3h_min,
+    origin_traffic.own_delay_24h as origin_own_delay_24h_min,
+    origin_traffic.overdue_share as origin_overdue_share,
+    carrier_traffic.own_delay_3h as carrier_own_delay_3h_min,
+    carrier_traffic.own_delay_24h as carrier_own_delay_24h_min,
+    carrier_traffic.overdue_share as carrier_overdue_share,
+    hub_traffic.own_delay_3h as hub_own_delay_3h_min,
+    hub_traffic.own_delay_24h as hub_own_delay_24h_min,
+    hub_traffic.overdue_share as hub_overdue_share,
+    upline_traffic.own_delay_3h as upline_own_delay_3h_min,
+    upline_traffic.overdue_share as upline_overdue_share,
+    upline_traffic.mean_delay_1h as upline_mean_delay_1h_min,
+    to_origin.mean_delay as to_origin_mean_delay_min,
+    to_origin.own_delay as to_origin_own_delay_min,
+    to_origin.lost as to_origin_lost_min,
+    to_origin.held_share as to_origin_held_share,
+    to_origin.late_ratio as to_origin_late_ratio,
+    to_origin.awaited as to_origin_awaited_count,
+    to_dest.mean_delay as to_dest_mean_delay_min,
+    to_dest.own_delay as to_dest_own_delay_min,
+    to_dest.lost as to_dest_lost_min,
+    to_dest.held_share as to_dest_held_share,
+    to_dest.late_ratio as to_dest_late_ratio,
+    to_hub.mean_delay as to_hub_mean_delay_min,
+    to_hub.held_share as to_hub_held_share,
+    to_hub.late_ratio as to_hub_late_ratio,
+    to_hub.late as to_hub_late_count,
+    to_hub.awaited as to_hub_awaited_count,
+    records.usual_delay as record_usual_delay_min,
+    records.own_delay as record_own_delay_min,
+    records.prompt_share as record_prompt_share,
     origin_sky.temperature_c as origin_temperature_c,
     origin_sky.humidity_pct as origin_humidity_pct,
     origin_sky.wind_speed_ms as origin_wind_speed_ms,
@@ -70,6 +103,10 @@ left join traffic as origin_traffic on latest.origin_traffic = origin_traffic.ro
 left join traffic as dest_traffic on latest.dest_traffic = dest_traffic.rowid
 left join traffic as carrier_traffic on latest.carrier_traffic = carrier_traffic.rowid
 left join traffic as hub_traffic on latest.hub_traffic = hub_traffic.rowid
+left join traffic as upline_traffic on latest.upline_traffic = upline_traffic.rowid
+left join inbound_traffic as to_origin on latest.to_origin = to_origin.rowid
+left join inbound_traffic as to_dest on latest.to_dest = to_dest.rowid
+left join inbound_traffic as to_hub on latest.to_hub = to_hub.rowid
 left join records on latest.record = records.rowid
 left join known_weather as origin_sky on latest.origin_sky = origin_sky.rowid
 left join known_weather as dest_sky on latest.dest_sky = dest_sky.rowid

@@ -13,8 +13,11 @@ select
     minute_of(sched_dep_utc) as sched_dep,
     minute_of(sched_arr_utc) as sched_arr,
     minute_of(dep_utc) as dep,
+    dep + taxi_out_min as wheels_off,
     minute_of(arr_utc) as arr,
     -- BTS gives no time for a cancellation.
-    if(is_cancelled, greatest(sched_dep, dep) + 60, null) as cancelled_at
+    if(is_cancelled, greatest(sched_dep, dep) + 60, null) as cancelled_at,
+    -- In a live forecast, a flight that has done neither is still waiting.
+    coalesce(dep, cancelled_at, greatest(sched_dep, as_of() + 1)) as gone_at
 from flights
-where flight_date >= month_start() - 25
+where flight_date >= span_start() - 25

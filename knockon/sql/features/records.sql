@@ -2,30 +2,46 @@
 with events as (
     select
         hash(carrier, flight_number, origin, dest) as service,
-        dep - sched_dep as delay,
+        delay,
+        own_delay,
         unnest([dep, dep + history_min()]) as known_at,
         unnest([1, -1]) as step
-    from legs
+    from follow_ons
     where dep is not null
 ),
 
 changes as (
     select
         service,
-        greatest(known_at, earliest_cutoff()) as minute,
-        sum(step) as departures,
-        sum(step * capped(delay)) as delay,
-        sum(step * is_late(delay)::integer) as late
+        clamp(known_at, earliest_cutoff(), minute_of(span_end()::timestamp) + 1440) as minute,
+        sum(step)::integer as departures,
+        sum(step * capped(delay))::integer as delay,
+        sum(step * clamp(delay, -10, 30))::integer as usual_delay,
+        sum(step * own_delay)::integer as own_delay,
+        sum(step * is_late(delay)::integer)::integer as late,
+        sum(step * (delay <= 0)::integer)::integer as prompt
     from events
-    where known_at < minute_of(month_end()::timestamp) + 1440
     group by all
+    order by service, minute
+),
+
+-- As in traffic, each service sums to zero.
+totals as (
+    select
+        service,
+        minute as known_at,
+        (sum(columns(* exclude (service, minute))) over so_far)::integer
+    from changes
+    window so_far as (rows unbounded preceding)  -- noqa: PRS
 )
 
 select
     service,
-    minute as known_at,
-    (sum(changes.departures) over so_far)::integer as departures,
-    (sum(delay) over so_far / nullif(sum(changes.departures) over so_far, 0))::float as mean_delay,
-    (sum(late) over so_far / nullif(sum(changes.departures) over so_far, 0))::float as late_share
-from changes
-window so_far as (partition by service order by minute rows unbounded preceding)
+    known_at,
+    departures,
+    mean_of(delay, departures) as mean_delay,
+    mean_of(usual_delay, departures) as usual_delay,
+    mean_of(own_delay, departures) as own_delay,
+    mean_of(late, departures) as late_share,
+    mean_of(prompt, departures) as prompt_share
+from totals

@@ -11,7 +11,7 @@ with linked as (
             partition by carrier, tail, flight_date order by sched_dep, flight_number, origin, dest
         )) as leg_number
     from legs
-    where not is_cancelled and flight_date >= month_start() - 5
+    where not is_cancelled and flight_date >= span_start() - 5
 )
 
 select
@@ -32,4 +32,4 @@ select
     coalesce(sched_turn_min < 15, false) as is_swapped,
     coalesce(prev.dest != origin or (prev.is_diverted and prev.arr is null), false) as is_broken
 from linked
-where flight_date >= month_start()
+where flight_date >= span_start()

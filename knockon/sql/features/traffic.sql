@@ -8,9 +8,11 @@ with recent as (
         sched_dep,
         dep,
         cancelled_at,
-        dep - sched_dep as delay
-    from legs
-    where greatest(dep, cancelled_at) + 1440 >= earliest_cutoff()
+        gone_at,
+        delay,
+        own_delay
+    from follow_ons
+    where greatest(gone_at, cancelled_at) + 1440 >= earliest_cutoff()
 ),
 
 steps (later, in_1h, in_3h, in_24h) as (
@@ -27,7 +29,9 @@ events as (
         steps.in_1h * greatest(recent.delay, 0) as lateness_1h,
         steps.in_3h as departed_3h,
         steps.in_3h * capped(recent.delay) as delay_3h,
+        steps.in_3h * recent.own_delay as own_3h,
         steps.in_24h as departed_24h,
+        steps.in_24h * recent.own_delay as own_24h,
         steps.in_24h * is_late(recent.delay)::integer as late_24h
     from recent
     cross join steps
@@ -36,10 +40,10 @@ events as (
     select
         origin,
         carrier,
-        unnest([sched_dep, coalesce(dep, cancelled_at)]) as known_at,
+        unnest([sched_dep, gone_at]) as known_at,
         unnest([1, -1]) as overdue
     from recent
-    where coalesce(dep, cancelled_at) > sched_dep
+    where gone_at > sched_dep
     union all by name
     select
         origin,
@@ -53,7 +57,8 @@ events as (
 changes as (
     select
         xor(coalesce(origin, 0), coalesce(carrier, 0)) as scope,
-        known_at as minute,
+        grouping(origin, carrier)::tinyint as kind,  -- 0 a hub, 1 an airport, 2 a carrier
+        greatest(known_at, earliest_cutoff()) as minute,
         coalesce(sum(columns(* exclude (origin, carrier, known_at))), 0)::integer
     from events
     group by grouping sets ((origin, minute), (carrier, minute), (origin, carrier, minute))
@@ -64,19 +69,24 @@ changes as (
 totals as (
     select
         scope,
+        kind,
         minute as known_at,
-        (sum(columns(* exclude (scope, minute))) over so_far)::integer
+        (sum(columns(* exclude (scope, kind, minute))) over so_far)::integer
     from changes
     window so_far as (rows unbounded preceding)  -- noqa: PRS
 )
 
 select
     scope,
+    kind,
     known_at,
     lateness_1h,
     overdue,
     cancelled_3h,
-    (delay_1h / nullif(departed_1h, 0))::float as mean_delay_1h,
-    (delay_3h / nullif(departed_3h, 0))::float as mean_delay_3h,
-    (late_24h / nullif(departed_24h, 0))::float as late_share_24h
+    mean_of(delay_1h, departed_1h) as mean_delay_1h,
+    mean_of(delay_3h, departed_3h) as mean_delay_3h,
+    mean_of(late_24h, departed_24h) as late_share_24h,
+    mean_of(own_3h, departed_3h) as own_delay_3h,
+    mean_of(own_24h, departed_24h) as own_delay_24h,
+    mean_of(overdue, departed_1h + overdue + 2) as overdue_share
 from totals

@@ -17,7 +17,7 @@ with edges as (
 gaps as (
     select
         *,
-        unnest(range(last_hour + 1, least(next_hour, last_hour + 7 * 24 + 1))) as hour
+        unnest(range(last_hour + 1, least(next_hour, last_hour + 7 * 24 + 1, as_of() // 60 + 1))) as hour
     from edges
 ),
 

@@ -29,10 +29,10 @@ spans as (
     select
         weather_hours.airport,
         greatest(
-            min(weather_hours.hour), (minute_of(month_start()::timestamp) - any_value(stations.utc_offset)) // 60 + 1
+            min(weather_hours.hour), (minute_of(span_start()::timestamp) - any_value(stations.utc_offset)) // 60 + 1
         ) as first_hour,
         least(
-            max(weather_hours.hour), (minute_of(month_end()::timestamp) - any_value(stations.utc_offset)) // 60
+            max(weather_hours.hour), (minute_of(span_end()::timestamp) - any_value(stations.utc_offset)) // 60
         ) as last_hour
     from weather_hours
     inner join stations on weather_hours.airport = stations.airport

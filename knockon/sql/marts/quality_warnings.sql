@@ -1,21 +1,21 @@
 -- Quiet faults: what a deliberate extract and a broken file both look like. The month before is the yardstick.
 with this_month as (
     select * from flights
-    where flight_date >= month_start()
+    where flight_date >= span_start()
 ),
 
 missing_days as (
     select list(day(calendar.day) order by calendar.day) as days
-    from range(month_start(), month_end(), interval 1 day) as calendar (day)
+    from range(span_start(), span_end(), interval 1 day) as calendar (day)
     where calendar.day::date not in (select this_month.flight_date from this_month)
 ),
 
 carriers as (
     select
         carrier,
-        count(*) filter (flight_date < month_start()) as flights_before,
-        count(*) filter (flight_date >= month_start()) as flights_now,
-        count(distinct flight_date) filter (flight_date >= month_start()) as days_now
+        count(*) filter (flight_date < span_start()) as flights_before,
+        count(*) filter (flight_date >= span_start()) as flights_now,
+        count(distinct flight_date) filter (flight_date >= span_start()) as days_now
     from flights
     group by carrier
 ),
@@ -41,8 +41,8 @@ busiest_airport as (
 
 chains as (
     select
-        avg((prev_dest is not null and not is_broken)::integer) filter (flight_date >= month_start()) as rate_now,
-        avg((prev_dest is not null and not is_broken)::integer) filter (flight_date < month_start()) as rate_before
+        avg((prev_dest is not null and not is_broken)::integer) filter (flight_date >= span_start()) as rate_now,
+        avg((prev_dest is not null and not is_broken)::integer) filter (flight_date < span_start()) as rate_before
     from rotations
 ),
 
@@ -56,8 +56,8 @@ weather_days as (
 
 coverage as (
     select
-        avg((weather_days.day is not null)::integer) filter (flights.flight_date >= month_start()) as share_now,
-        avg((weather_days.day is not null)::integer) filter (flights.flight_date < month_start()) as share_before
+        avg((weather_days.day is not null)::integer) filter (flights.flight_date >= span_start()) as share_now,
+        avg((weather_days.day is not null)::integer) filter (flights.flight_date < span_start()) as share_before
     from flights
     left join weather_days on flights.origin = weather_days.airport and flights.flight_date = weather_days.day
 ),

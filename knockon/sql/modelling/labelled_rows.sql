@@ -3,7 +3,7 @@
 with in_span as not materialized (
     select
         *,
-        hash(flight_date, carrier, flight_number, origin, dest) as flight_id
+        flight_id(flight_date, carrier, flight_number, origin, dest) as flight_id
     from features
     where flight_date between getvariable('first_day') and getvariable('last_day')
 ),

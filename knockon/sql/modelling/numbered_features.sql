@@ -5,5 +5,5 @@ select
 from features
 inner join needed_flights
     on
-        hash(features.flight_date, features.carrier, features.flight_number, features.origin, features.dest)
+        flight_id(features.flight_date, features.carrier, features.flight_number, features.origin, features.dest)
         = needed_flights.flight_id

@@ -2,7 +2,7 @@
 select
     (row_number() over (order by sched_dep_utc, flight_date, carrier, flight_number, origin, dest) - 1)::integer
         as flight_index,
-    hash(flight_date, carrier, flight_number, origin, dest) as flight_id,
+    flight_id(flight_date, carrier, flight_number, origin, dest) as flight_id,
     flight_date,
     carrier,
     flight_number,

@@ -1,5 +1,5 @@
 -- Every row of a BTS file that is not empty, as text. A row with no readable date goes with the file's main month.
-with spelled as (
+with spelled as not materialized (
     select
         *,
         coalesce(flight_date, year || '-' || month_number || '-' || day_of_month) as spelling

@@ -25,7 +25,7 @@ judged as (
         case
             when metric_share is not null then metric_share > 0.5
             when has_tenths or at_sixteen_km > at_ten_miles then true
-            when starts_with(getvariable('source_file'), 'LCD_' || station || '_') then true
+            when contains(getvariable('source_file'), 'LCD_' || station || '_') then true
             when at_ten_miles > 0 then false
         end as is_metric
     from evidence

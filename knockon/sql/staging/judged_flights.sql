@@ -52,7 +52,7 @@ faulted as (
             when origin = dest then 'origin and destination are the same'
             when sched_dep is null then 'scheduled departure is a placeholder that the row cannot recover'
             when sched_block_min is null then 'no scheduled arrival or block time'
-            when not was_cancelled and dep_delay_min is null then 'neither departed nor cancelled'
+            when not was_cancelled and dep_delay_min is null and as_of() is null then 'neither departed nor cancelled'
             when dep_delay_min not between -720 and 10080 or arr_delay_min not between -720 and 10080
                 then 'impossible delay'
             -- Wrapped delays nearly all lie here, and with no arrival the row cannot tell whether this is one.

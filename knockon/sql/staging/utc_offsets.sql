@@ -5,7 +5,7 @@ with hours as (
         grid.local_hour,
         minute_of(grid.local_hour) - minute_of(local_to_utc(zones.time_zone, grid.local_hour)) as utc_offset
     from (select distinct airports.time_zone from airports) as zones
-    cross join range(month_start() - interval 2 day, month_end() + interval 3 day, interval 1 hour) as grid (local_hour)
+    cross join range(span_start() - interval 2 day, span_end() + interval 3 day, interval 1 hour) as grid (local_hour)
 )
 
 select

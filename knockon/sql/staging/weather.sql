@@ -9,7 +9,7 @@ with stamped as (
         same_clock(hhmm_clock(source_reports.utc_ddhhmm % 10000), by_stamp - 720) as by_report
     from source_reports
     inner join airport_stations on source_reports.station = airport_stations.station
-    where source_reports.local_time between month_start() - interval 10 day and month_end() + interval 1 day
+    where source_reports.local_time between span_start() - interval 10 day and span_end() + interval 1 day
 ),
 
 timed as (
@@ -61,5 +61,5 @@ select
         outside('visibility_km', visibility_km, 0, 200),
         outside('precipitation_mm', precipitation_mm, 0, 310)
     ), '') as impossible_values,
-    date_trunc('month', moment_of(observed + utc_offset)) != month_start() as is_margin
+    date_trunc('month', moment_of(observed + utc_offset)) != span_start() as is_margin
 from distinct_reports

@@ -1,0 +1,19 @@
+-- Each leg with what its own turn added. That is known at off-block, so an inbound counts only if it was in by then.
+with packed as (
+    select
+        *,
+        if(tail is null, null, lag({
+            'sched_arr': sched_arr, 'arr': arr, 'dest': dest
+        }) over (partition by carrier, tail order by sched_dep, flight_number, origin, dest, flight_date)) as inbound,
+        if(inbound['arr'] <= dep and inbound['dest'] = origin, inbound['arr'], null) as came_in
+    from legs
+)
+
+select
+    * exclude (inbound, came_in),
+    dep - sched_dep as delay,
+    clamp(delay - greatest(came_in + 30 - sched_dep, 0), -10, 45) as own_delay,
+    -- Only a crew in a hurry shows how quick a turn can be.
+    if(came_in > greatest(inbound['sched_arr'], sched_dep - 30), clamp(dep - came_in, 10, 90), null) as rushed_turn,
+    if(sched_dep - came_in between 30 and 50, clamp(delay, -10, 45), null) as tight_delay
+from packed

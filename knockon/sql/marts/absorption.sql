@@ -1,0 +1,40 @@
+-- The AbsorbScore paper's section III-C. As there, a stay of five hours is no turn. Nor is a swapped leg's, whose
+-- scheduled turn was never planned and can be zero or less.
+with skies as (
+    select
+        airport,
+        hour_utc,
+        case
+            when visibility_km < 4.8 then 'low_visibility'
+            when precipitation_mm > 0 then 'wet'
+            when wind_speed_ms >= 10 then 'windy'
+            when coalesce(visibility_km, precipitation_mm, wind_speed_ms) is not null then 'fair'
+        end as weather
+    from weather_hourly
+)
+
+select
+    getvariable('month') as month,
+    turns.origin as airport,
+    turns.carrier,
+    case
+        when turns.prev_arr_delay_min <= 0 then 'on_time'
+        when turns.prev_arr_delay_min <= 15 then '001-015'
+        when turns.prev_arr_delay_min <= 30 then '016-030'
+        when turns.prev_arr_delay_min <= 60 then '031-060'
+        when turns.prev_arr_delay_min <= 90 then '061-090'
+        when turns.prev_arr_delay_min <= 120 then '091-120'
+        else '121+'
+    end as inbound_band,
+    coalesce(skies.weather, 'unknown') as weather,
+    count(*) as turns,
+    avg(turns.prev_arr_delay_min) as mean_inbound_delay_min,
+    avg(turns.prev_arr_delay_min - flights.dep_delay_min) as mean_absorbed_min,
+    avg(exact(turns.actual_turn_min / turns.sched_turn_min)) as turnover_index
+from rotations as turns
+inner join flights using (flight_date, carrier, flight_number, origin, dest)
+left join skies on turns.origin = skies.airport and date_trunc('hour', flights.sched_dep_utc) = skies.hour_utc
+where
+    turns.flight_date >= span_start() and not turns.is_broken and not turns.is_swapped
+    and turns.sched_turn_min < 300 and turns.actual_turn_min between 1 and 299
+group by all

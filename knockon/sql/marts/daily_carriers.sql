@@ -1,0 +1,3 @@
+select *
+from daily_sums
+where carrier is not null

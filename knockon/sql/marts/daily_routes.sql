@@ -1,0 +1,3 @@
+select *
+from daily_sums
+where dest is not null

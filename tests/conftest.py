@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from knockon.assets.storage.home import Home
 from knockon.dagster_project import launch
 from tests.server import serving
-from tests.support import DATA, SMALL_MONTHS, make_home, write_small_world
+from tests.support import DATA, QUICK_DEFAULT, SMALL_MONTHS, copy_of, make_home, write_small_world
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -31,17 +33,42 @@ def no_default_home(monkeypatch, tmp_path):
 
 
 @pytest.fixture(scope="session")
-def small_world(tmp_path_factory):
-    """Simulated source files across a month's end and a clock change."""
-    return write_small_world(tmp_path_factory.mktemp("world"))
+def once(tmp_path_factory):
+    """A folder that is filled once for all of pytest's workers."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def folder(name, fill):
+        with FileLock(shared / f"{name}.lock"):
+            if not (done := shared / f"{name}.done").exists():
+                fill(shared / name)
+                done.touch()
+        return shared / name
+
+    return folder
 
 
 @pytest.fixture(scope="session")
-def small_home(small_world, tmp_path_factory):
+def small_world(once):
+    """Simulated source files across a month's end and a clock change."""
+    return once("world", write_small_world)
+
+
+@pytest.fixture(scope="session")
+def small_home(small_world, once):
     """Those files ingested in order, undisturbed. Copy it before changing it."""
-    home = make_home(tmp_path_factory.mktemp("home"))
-    launch.ingest(home, SMALL_MONTHS, small_world)
-    return home
+    return Home.at(once("home", lambda path: launch.ingest(make_home(path), SMALL_MONTHS, small_world)))
+
+
+@pytest.fixture(scope="session")
+def trained_home(small_home, once):
+    """The same, with a default model that has scored 10 to 13 March."""
+
+    def train(path):
+        home = make_home(copy_of(small_home, path).root, QUICK_DEFAULT)
+        launch.train_and_score(home, SMALL_MONTHS, "2024-03-06", "2024-03-09", models=["default"])
+
+    return Home.at(once("trained", train))
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ from knockon.assets.storage.partitions import Slice
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 KNOCKON = [sys.executable, "-m", "knockon.dagster_project.cli"]
 SMALL_MONTHS = ["2024-02", "2024-03"]
+QUICK_DEFAULT = "[default]\ntrees = 60\n"
 
 FLIGHT = {
     "FL_DATE": "2024-09-03",
@@ -100,7 +101,9 @@ def build(home, source, months=("2024-09",), derive=()):
     for month in months:
         cleaning.build_weather(home, month, replace=False)
     for derivation in derivations.MONTHLY:
-        for month in derivation.affected(home, months) if {table.name for table in derivation.tables} & set(derive) else []:
+        for month in (
+            derivation.affected(home, months) if {table.name for table in derivation.tables} & set(derive) else []
+        ):
             derivation.build(home, month)
     return home
 

@@ -19,7 +19,7 @@ from knockon.dagster_project.definitions import defs
 from tests.support import KNOCKON, copy_of, fingerprints, flight, knockon, make_home, published, write_csv
 
 CHECKOUT = Path(__file__).parents[1]
-QUICK = "[two_stage]\ntuning_trials = 1\ntuning_rows = 2000\n[tft_dcp]\nepochs = 2\nhidden_size = 32\n"
+QUICK = "[default]\ntrees = 20\nepochs = 1\n[two_stage]\ntuning_trials = 1\ntuning_rows = 2000\n[tft_dcp]\nepochs = 2\nhidden_size = 32\n"
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def test_every_waiting_flight_after_validation_has_a_forecast_and_no_earlier_one
         (expected, expected, date.fromisoformat(last_seen), True)
     ]
     formats = {path.suffix for path in home.root.glob("models/*/*/[a-z]*/*")}
-    assert formats == {".json", ".cbm", ".ubj", ".npy", ".npz"}  # no pickle
+    assert formats == {".json", ".cbm", ".ubj", ".npy", ".npz", ".parquet"}  # no pickle
 
 
 def test_an_event_from_the_ui_and_a_run_in_another_time_zone_give_the_same_forecasts(small_home, small_world, tmp_path):
@@ -91,6 +91,11 @@ def test_an_event_from_the_ui_and_a_run_in_another_time_zone_give_the_same_forec
         (["run", "2024-09", "--source", "mine.csv", "--train-until", "5 Sept"], "is not a day"),
         (["backfill", "blizzard", "--source", "mine.csv"], "there is no event 'blizzard'"),
         (["sql", "select 1"], "there is no warehouse"),
+        (["sql", "select 1", "--out", "rows.xlsx"], "must end in .csv or .parquet"),
+        (["forecast", "mine.csv", "--as-of", "2024-09-03"], "is not a time"),
+        (["forecast", "mine.csv", "--as-of", "2024-09-03T10:00"], "has no default model"),
+        (["forecast", "mine.csv", "--as-of", "2024-09-03T10:00", "--out", "mine.csv"], "would overwrite"),
+        (["restore", "default", "yesterday"], "there is no version"),
         (["status", "--home", "mine.csv"], "must be a folder"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
@@ -132,6 +137,19 @@ def test_sql_prints_text_as_text_and_cannot_write(small_home):
     assert printed.splitlines()[-1].split() == ["[bold]x[/bold]", "8.9", "true"]
     assert "read-only" in sql("delete from flights").stderr
     assert sql("select nothing from flights").stderr.splitlines()[-1].startswith("Error: Binder Error")
+
+
+def test_sql_writes_files_in_which_text_stays_text(small_home, tmp_path):
+    query = """select '=1+1' as "a ""b", '-5' as number_as_text, -5 as number from range(2000)"""
+    for name in ("rows.csv", "rows.parquet"):
+        assert knockon("sql", query, "--out", tmp_path / name, "--home", small_home.root).returncode == 0
+    assert (tmp_path / "rows.csv").read_text().splitlines() == [
+        '"a ""b",number_as_text,number',
+        *["'=1+1,-5,-5"] * 2000,
+    ]
+    assert published(small_home, f"select distinct #1 from '{tmp_path}/rows.parquet'") == [("=1+1",)]
+    assert knockon("sql", "select error('no')", "--out", tmp_path / "rows.csv", "--home", small_home.root).returncode
+    assert len((tmp_path / "rows.csv").read_text().splitlines()) == 2001
 
 
 def test_the_quick_commands_do_not_load_dagster():

@@ -12,7 +12,7 @@ from knockon.assets.modelling.split import Split, choose_split
 from knockon.assets.modelling.versions import Version, versions_for
 from knockon.errors import UserError
 from knockon.models.calibration import Platt, f_beta_threshold
-from knockon.models.evaluation import calibration_error
+from knockon.models.evaluation import evaluate, yes_or_no
 from knockon.models.inputs import Inputs, folds_of
 from knockon.models.two_stage.absorption import airport_carrier_buffers, delay_absorbed, train_stage_one
 from knockon.models.two_stage.config import TwoStageConfig
@@ -20,6 +20,10 @@ from knockon.models.two_stage.tuning import tune
 from tests.support import make_home
 
 QUICK = TwoStageConfig(tuning_trials=0)
+
+
+def calibration_error(chance, late):
+    return evaluate(yes_or_no(chance, late))["calibration_error"]
 
 
 def days(count, first=date(2024, 9, 1)):
@@ -154,9 +158,9 @@ def test_a_split_with_an_empty_part_is_refused(given):
 def test_a_day_is_scored_only_by_a_model_whose_data_ends_before_it(tmp_path):
     home, day = make_home(tmp_path), days(10)
     for name, validate_until, last_day in (("old", 1, 5), ("retrained", 5, 5), ("backfilled", 2, 3)):
-        Version(home, "two_stage", name).put_in_service(
-            Split(day[0], day[0], day[validate_until], day[last_day]), QUICK
-        )
+        version = Version(home, "two_stage", name)
+        version.describe(Split(day[0], day[0], day[validate_until], day[last_day]), QUICK)
+        version.put_in_service()
     chosen = versions_for(home, "two_stage", day[:8])
     assert [each in chosen and chosen[each].name for each in day[:8]] == [
         False,

@@ -5,11 +5,12 @@ from typing import Any, cast
 import dagster as dg
 
 from knockon.assets.derivations import in_reach
-from knockon.assets.modelling import comparison, default, measuring, retrieval, tft_dcp, two_stage
+from knockon.assets.modelling import default, measuring, retrieval, tft_dcp, two_stage
 from knockon.assets.modelling.scoring import Scorer, score
 from knockon.assets.modelling.versions import MODELS
 from knockon.assets.resources import (
     BY_MONTH,
+    ON_GPU,
     Results,
     Training,
     Workspace,
@@ -26,12 +27,10 @@ from knockon.assets.schema import (
     FEATURES,
     FLIGHTS,
     METRICS,
-    MODEL_COMPARISON,
     PREDICTIONS,
     ROTATIONS,
 )
 from knockon.assets.schema.results import RETRIEVAL_CASES
-from knockon.assets.storage.partitions import Slice
 
 LABELLED = [FEATURES.name, FLIGHTS.name, ROTATIONS.name]
 
@@ -64,7 +63,7 @@ def two_stage_model(workspace: Workspace, training: Training) -> dg.MaterializeR
     return dg.MaterializeResult(metadata=marked(home, two_stage.fit_stage_two(home, training.split(home))))
 
 
-@dg.asset(deps=LABELLED, group_name=tft_dcp.NAME, kinds={"pytorch"})
+@dg.asset(deps=LABELLED, group_name=tft_dcp.NAME, kinds={"pytorch"}, op_tags=ON_GPU)
 def tft_dcp_model(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
     """TFT-DCP's encoders and network, stopped early on the validation days. A killed run resumes."""
     home = workspace.home
@@ -82,13 +81,6 @@ def retrieval_database(context: dg.AssetExecutionContext, workspace: Workspace) 
     return dg.MaterializeResult(
         metadata=marked(home, {"dagster/row_count": sum(cases.values()), "cases_by_version": cases})
     )
-
-
-@dg.asset(deps=LABELLED, group_name="comparison", kinds={"pytorch"}, **declared(MODEL_COMPARISON))
-def model_comparison(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
-    home = workspace.home
-    comparison.compare(home, training.split(home))
-    return dg.MaterializeResult(metadata=marked(home, {"dagster/row_count": Slice.of(home, MODEL_COMPARISON).rows}))
 
 
 def _scoring(scorer: Scorer, *needs: dg.AssetsDefinition) -> dg.AssetsDefinition:

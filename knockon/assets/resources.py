@@ -11,6 +11,7 @@ from pydantic import Field
 from knockon.assets.modelling.split import Split, choose_split, parse_day, stored_days
 from knockon.assets.months import FIRST_MONTH, shift
 from knockon.assets.schema import FEATURES, Table
+from knockon.assets.settings import QUEUES
 from knockon.assets.storage.engine import connect
 from knockon.assets.storage.home import SIMULATED_NOTICE, Home
 from knockon.assets.storage.partitions import Slice
@@ -21,6 +22,7 @@ from knockon.progress import say, track
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 Results = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
+ON_GPU = {"dagster-celery/queue": QUEUES["gpu"]}
 TRAINING_MONTHS = 12
 MONTHS = dg.MonthlyPartitionsDefinition(FIRST_MONTH, fmt="%Y-%m", end_offset=1)
 # A range of months is one run, so a station-year is read once and a backfill pays for one set of processes.

@@ -12,6 +12,7 @@ from knockon.models.default.config import DefaultConfig
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.two_stage.config import TwoStageConfig
 
+QUEUES = {"cpu": "dagster", "gpu": "gpu"}  # as users name them, and as Celery does
 DateOrder = Literal["month-first", "day-first"]
 
 
@@ -28,6 +29,12 @@ class Downloads(Section):
     backoff_seconds: float = Field(default=2, ge=0)
     stall_seconds: float = Field(default=60, gt=0)
     watch_months: int = Field(default=6, ge=1)
+
+
+class Cluster(Section):
+    redis_url: str = Field(default="redis://127.0.0.1:6379/0", pattern="^rediss?://")
+    postgres_url: str = Field(default="postgresql://knockon@127.0.0.1:5432/knockon", pattern="^postgresql://")
+    lost_after_seconds: float = Field(default=60, ge=2)
 
 
 class Event(Section):
@@ -54,6 +61,8 @@ class Settings(Section):
     delay_minute_usd: float = Field(default=100, ge=0, le=1e6)
     cancellation_usd: float = Field(default=10_000, ge=0, le=1e9)
     stations: dict[Annotated[str, Field(pattern="^[A-Z0-9]{3}$")], Annotated[str, Field(pattern=r"^\w*$")]] = {}
+    executor: Literal["local", "celery"] = "local"
+    cluster: Cluster = Cluster()
     downloads: Downloads = Downloads()
     default: DefaultConfig = DefaultConfig()
     two_stage: TwoStageConfig = TwoStageConfig()

@@ -2,12 +2,13 @@
 
 import dagster as dg
 
-from knockon.assets import forecasts, publishing, tables
+from knockon.assets import forecasts, papers, publishing
 from knockon.assets.resources import Training, Workspace
 from knockon.assets.settings import Event
 from knockon.assets.storage.home import Home
 from knockon.dagster_project import automation, jobs, launch
 from knockon.dagster_project.events import events_of
+from knockon.dagster_project.instance import load_cluster
 
 
 def _backfill_job(name: str, event: Event) -> dg.JobDefinition:
@@ -25,29 +26,32 @@ def _backfill_job(name: str, event: Event) -> dg.JobDefinition:
     return job
 
 
-def _definitions(backfills: list[dg.JobDefinition]) -> dg.Definitions:
+def _definitions(home: Home, backfills: list[dg.JobDefinition]) -> dg.Definitions:
+    is_local = home.settings.executor == "local"
+    model_jobs = [jobs.train_and_score, jobs.refresh, jobs.score, jobs.retrain, jobs.compare, jobs.replicate]
     return dg.Definitions(
         assets=[
-            *tables.ASSETS,
+            *jobs.DATA,
             *forecasts.TRAINING,
             *forecasts.SCORING,
-            forecasts.model_comparison,
-            publishing.extreme_events,
-            publishing.warehouse,
+            *papers.COMPARISONS,
+            *papers.REPLICATIONS,
+            *publishing.PUBLISHED,
         ],
-        jobs=[jobs.ingest, jobs.train_and_score, jobs.refresh, jobs.retrain, jobs.compare, *backfills],
+        jobs=[jobs.ingest(is_local), *model_jobs, *backfills],
         sensors=[automation.published_months],
         schedules=[automation.monthly_retraining],
         resources={"workspace": Workspace(), "training": Training()},
-        executor=jobs.PROCESS_PER_STEP,
+        executor=jobs.PROCESS_PER_STEP if is_local else load_cluster().executor(home.settings.cluster),
     )
 
 
 @dg.definitions
 def defs() -> dg.Definitions:
-    return _definitions([_backfill_job(name, event) for name, event in events_of(Home.at()).items()])
+    home = Home.at()
+    return _definitions(home, [_backfill_job(name, event) for name, event in events_of(home).items()])
 
 
-def job_named(name: str) -> dg.JobDefinition:
+def job_named(name: str, home_path: str = "") -> dg.JobDefinition:
     """How a step's own process finds its job again."""
-    return _definitions([]).resolve_job_def(name)
+    return _definitions(Home.at(home_path), []).resolve_job_def(name)

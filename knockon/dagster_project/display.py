@@ -1,6 +1,7 @@
 """What the command line prints on standard output."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -8,6 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from knockon.assets.modelling.versions import stored_versions, versions_for
 from knockon.assets.months import shift
 from knockon.assets.schema import FEATURES, FLIGHTS, TABLES
 from knockon.assets.storage import warehouse
@@ -37,6 +39,10 @@ def print_table(names: Sequence[str], rows: Sequence[Sequence[Any]], right: Sequ
     _console().print(table)
 
 
+def print_line(line: str, after_blank: bool = False) -> None:
+    print("\n" * after_blank + _text(line))
+
+
 def spans(months: Sequence[str]) -> str:
     starts = [month for month in months if shift(month, -1) not in months]
     ends = [month for month in months if shift(month, 1) not in months]
@@ -51,7 +57,11 @@ def print_status(home: Home, months: Sequence[str] = ()) -> None:
     with warehouse.read(home) as db:
         print(f"Flights for {spans(stored) or 'no month'}\n")
         counts = [(table.name, db.execute(f"select count(*) from {table.name}").fetchall()[0][0]) for table in TABLES]
-        print_table(["table", "rows"], [(name, f"{count:,}") for name, count in counts], [False, True])
+        print_table(
+            ["table", "rows"],
+            [(name, f"{count:,}") for name, count in counts if count or name == FLIGHTS.name],
+            [False, True],
+        )
         _print_accuracy(db, list(months or stored), home.is_simulated)
         _print_warnings(db, list(months or stored))
     if missing := [month for month in months if month not in stored]:
@@ -59,26 +69,13 @@ def print_status(home: Home, months: Sequence[str] = ()) -> None:
     if unfinished := sorted(set(stored) - set(Slice.of(home, FEATURES).months)):
         print(f"Not finished: {spans(unfinished)}. Run `knockon ingest` for them again.")
     print(f"\nWarehouse: {home.warehouse}")
-    for label, path in (("Models", home.root / "models"), ("Data Docs", home.data_docs / "index.html")):
+    for label, path in (
+        ("Report", home.report),
+        ("Models", home.root / "models"),
+        ("Data Docs", home.data_docs / "index.html"),
+    ):
         if path.exists():
             print(f"{label}: {path}")
-
-
-def print_comparison(home: Home) -> None:
-    def shown(metric: str, column: str = "value") -> str:
-        return f"format('{{:.3f}}', max({column}) filter (metric = '{metric}'))"
-
-    measures = [shown("mae"), shown("mae", "value_all"), shown("rmse"), shown("r2"), shown("auc")]
-    with warehouse.read(home) as db:
-        rows = db.execute(
-            f"select contender, format('{{:,}}', training_samples), {', '.join(measures)} from model_comparison "
-            "where horizon_min is null group by contender, training_samples order by contender"
-        ).fetchall()
-    if home.is_simulated:
-        print(SIMULATED_NOTICE)
-    print("All horizons together, without swapped legs and (all) with them:\n")
-    print_table(["contender", "samples", "MAE", "(all)", "RMSE", "R²", "AUC"], rows, [False, *[True] * 6])
-    print(f"\nEach horizon is in the table model_comparison of {home.warehouse}")
 
 
 def _print_accuracy(db: DuckDBPyConnection, months: list[str], is_simulated: bool) -> None:
@@ -104,7 +101,8 @@ def _print_accuracy(db: DuckDBPyConnection, months: list[str], is_simulated: boo
 
 def _print_warnings(db: DuckDBPyConnection, months: list[str]) -> None:
     rows = db.execute(
-        "select list(month order by month), message from quality_warnings where month in ? group by all order by all",
+        "select list(month order by month), message from (select month, message from quality_warnings union all "
+        "select month, 'drift: ' || message from drift where is_drifting) where month in ? group by all order by all",
         [months],
     ).fetchall()
     if rows:
@@ -112,4 +110,16 @@ def _print_warnings(db: DuckDBPyConnection, months: list[str]) -> None:
     for affected, message in rows[-MOST_WARNINGS:]:
         print(f"Warning, {spans(affected)}: {_text(message)}")
     if len(rows) > MOST_WARNINGS:
-        print(f"{len(rows) - MOST_WARNINGS} more are in the table quality_warnings")
+        print(f"{len(rows) - MOST_WARNINGS} more are in the tables quality_warnings and drift")
+
+
+def print_versions(home: Home) -> None:
+    rows = []
+    for version in stored_versions(home):
+        next_day = version.split.validate_until + timedelta(days=1)
+        is_used = versions_for(home, version.model, [next_day]).get(next_day) == version
+        state = (
+            f"set aside: {why}" if (why := version.about.get("set_aside")) else "in service" if is_used else "replaced"
+        )
+        rows.append((version.model, version.name, version.split.first_day, version.split.validate_until, state))
+    print_table(["model", "version", "data from", "to", "state"], rows)

@@ -1,15 +1,20 @@
 """The Dagster instance in a home, which the command line and the UI share."""
 
+import json
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 from filelock import Timeout
+from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import OperationalError
 
+from knockon.assets.storage.files import replacing
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
 
@@ -26,7 +31,29 @@ def instance_folder(home: Home) -> Path:
             shutil.copyfile(Path(__file__).with_name("dagster.yaml"), draft / "dagster.yaml")
             dg.DagsterInstance.from_config(str(draft)).dispose()
             draft.rename(folder)
-    return folder
+    return folder if home.settings.executor == "local" else _on_postgres(home, folder)
+
+
+def _on_postgres(home: Home, local: Path) -> Path:
+    """The same instance with its history in Postgres. SQLite cannot be shared between machines."""
+    load_cluster()
+    storage = f"\nstorage:\n  postgres:\n    postgres_url: {json.dumps(home.settings.cluster.postgres_url)}\n"
+    with replacing(local / "cluster" / "dagster.yaml") as draft:
+        draft.touch(0o600)  # the address may hold a password
+        draft.write_text((local / "dagster.yaml").read_text(encoding="utf-8") + storage, encoding="utf-8")
+    engine = create_engine(home.settings.cluster.postgres_url.replace("://", "+psycopg2://", 1), poolclass=NullPool)
+    try:
+        engine.connect().close()  # Dagster would keep trying for minutes
+    except OperationalError as error:
+        raise UserError(f"Postgres does not answer at cluster.postgres_url: {error.orig}") from error
+    return local / "cluster"
+
+
+def load_cluster() -> Any:
+    try:
+        return import_module("knockon.dagster_project.cluster")
+    except ModuleNotFoundError as error:
+        raise UserError("the executor celery needs the extra: pip install '.[cluster]'") from error
 
 
 @contextmanager
@@ -34,7 +61,8 @@ def launcher(home: Home) -> Iterator[tuple[dg.DagsterInstance, dict[str, str]]]:
     """The instance, and the tags by which a later launcher can tell that this one died."""
     owner = f"launcher-{uuid.uuid4().hex}"
     try:
-        with dg.DagsterInstance.from_config(str(instance_folder(home))) as instance, home.lock(owner):
+        folder = instance_folder(home)
+        with dg.DagsterInstance.from_config(str(folder)) as instance, home.lock(owner):
             _close_abandoned_runs(home, instance)
             yield instance, {OWNER_TAG: owner}
     except OperationalError as error:

@@ -1,35 +1,43 @@
 """Selections of the assets. Data steps share a process; model steps get their own, as torch and xgboost cannot."""
 
+from typing import Any
+
 import dagster as dg
 
-from knockon.assets import forecasts, publishing, tables
+from knockon.assets import forecasts, papers, publishing, tables
 
 PROCESS_PER_STEP = dg.multiprocess_executor.configured({"max_concurrent": 1})
+DATA = [*tables.ASSETS, publishing.extreme_events]
 
-ingest = dg.define_asset_job(
-    "ingest",
-    [*tables.ASSETS, publishing.extreme_events, publishing.warehouse],
-    description="Everything that needs no model.",
-    executor_def=dg.in_process_executor,
-)
+
+def ingest(is_local: bool) -> Any:
+    executor = dg.in_process_executor if is_local else None
+    return dg.define_asset_job(
+        "ingest", [*DATA, *publishing.PUBLISHED], description="Everything that needs no model.", executor_def=executor
+    )
+
+
 train_and_score = dg.define_asset_job(
     "train_and_score",
-    [*forecasts.TRAINING, *forecasts.SCORING, publishing.warehouse],
+    [*forecasts.TRAINING, *forecasts.SCORING, *publishing.PUBLISHED],
     description="Train the models, and score the days after validation.",
-    executor_def=PROCESS_PER_STEP,
 )
 refresh = dg.define_asset_job(
     "refresh",
-    [*tables.ASSETS, *forecasts.SCORING, publishing.extreme_events, publishing.warehouse],
+    [*DATA, *forecasts.SCORING, *publishing.PUBLISHED],
     description="Ingest, and score with the models that are in service.",
-    executor_def=PROCESS_PER_STEP,
+)
+score = dg.define_asset_job(
+    "score", [*forecasts.SCORING, *publishing.PUBLISHED], description="Score with the models that are in service."
 )
 compare = dg.define_asset_job(
     "compare",
-    [forecasts.model_comparison, publishing.warehouse],
-    description="The TFT-DCP paper's baselines and ablations, on one split.",
-    executor_def=PROCESS_PER_STEP,
+    [*papers.COMPARISONS, publishing.warehouse],
+    description="Both papers' baselines and ablations, on one split.",
 )
-retrain = dg.define_asset_job(
-    "retrain", forecasts.TRAINING, description="Train the models only.", executor_def=PROCESS_PER_STEP
+replicate = dg.define_asset_job(
+    "replicate",
+    [*papers.REPLICATIONS, publishing.warehouse],
+    description="Both papers' figures, under their own protocols and point-in-time.",
 )
+retrain = dg.define_asset_job("retrain", forecasts.TRAINING, description="Train the models only.")

@@ -2,20 +2,25 @@
 
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from knockon.assets.modelling.versions import MODELS
+from knockon.assets.modelling.versions import MODELS, Version
+from knockon.assets.months import month_of
 from knockon.assets.resources import Training
-from knockon.assets.settings import Event
+from knockon.assets.schema import FEATURES
+from knockon.assets.settings import QUEUES, Event
 from knockon.assets.storage.home import Home
+from knockon.assets.storage.partitions import Slice
 from knockon.dagster_project.events import last_day_before, months_for
-from knockon.dagster_project.instance import launcher
+from knockon.dagster_project.instance import launcher, load_cluster
 from knockon.errors import UserError
 from knockon.progress import say
 
+MONTHS_PER_RUN = 12
 EXPLAINED = {"UserError", "CheckError", "DownloadError"}
 
 
@@ -25,18 +30,48 @@ def range_tags(months: Sequence[str]) -> dict[str, str]:
 
 def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool = False) -> None:
     source_path = str(source.expanduser().resolve()) if source else ""
-    _execute(home, "ingest", range_tags(months), {"source_path": source_path, "replace": replace})
+
+    def run(some: Sequence[str], groups: set[str] | None = None) -> None:
+        _execute(home, "ingest", range_tags(some), {"source_path": source_path, "replace": replace}, groups=groups)
+
+    if (workers := _count_workers(home, "cpu")) > 1 and len(months) > 1:
+        # Months may arrive in any order, so each worker gets a stretch. The last run redoes the seams, and
+        # reports whatever still fails.
+        size = min(MONTHS_PER_RUN, -(-len(months) // workers))
+        with launcher(home), ThreadPoolExecutor(workers) as pool:
+            stretches = [months[start : start + size] for start in range(0, len(months), size)]
+            wait([pool.submit(run, some, {"sources", "staging", "features"}) for some in stretches])
+    run(months)
+
+
+def _count_workers(home: Home, *queues: str) -> int:
+    if home.settings.executor == "local":
+        return 1
+    return int(load_cluster().count_workers(home.settings.cluster, {QUEUES[name] for name in queues}))
 
 
 def train_and_score(
     home: Home, months: Sequence[str], train_until: str = "", validate_until: str = "", models: Sequence[str] = MODELS
 ) -> None:
     training = _training(home, months, train_until, validate_until)
+    _count_workers(home, "cpu", *["gpu"] * ("tft_dcp" in models))
     _execute(home, "train_and_score", range_tags(months), {}, training, groups={*models, "results"})
 
 
-def compare(home: Home, months: Sequence[str], train_until: str = "", validate_until: str = "") -> None:
-    _execute(home, "compare", {}, {}, _training(home, months, train_until, validate_until))
+def for_papers(
+    home: Home, job_name: str, papers: Sequence[str], months: Sequence[str], train_until: str, validate_until: str
+) -> None:
+    training = _training(home, months, train_until, validate_until)
+    _count_workers(home, "cpu", *["gpu"] * ("tft_dcp" in papers))
+    _execute(home, job_name, {}, {}, training, groups={*(f"{paper}_paper" for paper in papers), "results"})
+
+
+def restore(version: Version) -> None:
+    home = version.home
+    _count_workers(home, "cpu")
+    version.restore()
+    if months := Slice.of(home, FEATURES, month_of(version.split.validate_until)).months:
+        _execute(home, "score", range_tags(months), {}, groups={version.model, "results"})
 
 
 def _training(home: Home, months: Sequence[str], train_until: str, validate_until: str) -> dict[str, str]:
@@ -71,7 +106,9 @@ def _execute(
         resources["training"] = {"config": training}
     run_config = {"resources": resources, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     with warnings.catch_warnings(action="ignore"):
-        job = dg.build_reconstructable_job("knockon.dagster_project.definitions", "job_named", (job_name,))
+        job = dg.build_reconstructable_job(
+            "knockon.dagster_project.definitions", "job_named", (job_name, str(home.root))
+        )
         graph = job.get_definition().asset_layer.asset_graph
         chosen = groups and [key for key in graph.materializable_asset_keys if graph.get(key).group_name in groups]
         with launcher(home) as (instance, owner):

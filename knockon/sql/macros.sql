@@ -175,6 +175,11 @@ create macro likely_arrival(leg, arrival_before, cutoff, turn, block, rest) as c
     )
 end;
 
+-- The AbsorbScore paper standardises the four parts of its index. Fixed scales do that here, so that nothing is fitted.
+create macro severity(wind_ms, rain_mm, visibility_km, humidity_pct) as list_avg([
+    clamp(wind_ms / 20, 0, 1), clamp(rain_mm / 10, 0, 1), clamp(1 - visibility_km / 16, 0, 1), humidity_pct / 100
+]);
+
 create macro size_class(departures) as case
     when departures >= 200 then 'large'
     when departures >= 50 then 'medium'

@@ -2,14 +2,18 @@
 
 import dagster as dg
 import pytest
+import torch
 
 from knockon.assets.modelling import retrieval, tft_dcp
+from knockon.assets.modelling.replication import replicate
 from knockon.assets.modelling.scoring import score
-from knockon.assets.modelling.versions import latest_version
+from knockon.assets.modelling.versions import Version, latest_version
 from knockon.assets.schema.results import RETRIEVAL_CASES
 from knockon.assets.storage.partitions import Slice
 from knockon.dagster_project import launch
 from knockon.dagster_project.instance import launcher
+from knockon.models.tft_dcp.comparison import HindsightPanel
+from knockon.models.tft_dcp.panel import OUTCOMES
 from tests.futures import NEVER, export
 from tests.support import SMALL_MONTHS, build, copy_of, knockon, make_home, published, stored
 from tests.tft_dcp.conftest import SPLIT
@@ -94,6 +98,7 @@ def test_the_future_changes_no_earlier_forecast(home, tmp_path):
 def test_a_new_encoder_gets_a_new_database(home, tmp_path):
     copy = make_home(copy_of(home, tmp_path / "home").root, SETTINGS + "seed = 1")
     old, new = latest_version(copy, tft_dcp.NAME).name, tft_dcp.fit(copy, SPLIT)["version"]
+    Version(copy, tft_dcp.NAME, new).restore()
     assert retrieval.update(copy, tft_dcp.NAME, SMALL_MONTHS).keys() == {new}
     vectors = [
         stored(copy, f"select vector from ({Slice.of(copy, RETRIEVAL_CASES).by(name).select})") for name in (old, new)
@@ -104,12 +109,40 @@ def test_a_new_encoder_gets_a_new_database(home, tmp_path):
 
 def test_one_command_compares_the_baselines_and_ablations_on_the_same_rows(home, small_world):
     split = ["--train-until", DAYS[0], "--validate-until", DAYS[1]]
-    result = knockon("compare", *SMALL_MONTHS, "--source", small_world, *split, "--home", home.root)
+    result = knockon(
+        "compare", *SMALL_MONTHS, "--source", small_world, *split, "--papers", "tft_dcp", "--home", home.root
+    )
     assert result.returncode == 0, result.stderr
     rows = published(
         home, "select contender, forecasts from model_comparison where metric = 'r2' and horizon_min is null"
     )
     assert {"historical_average", "lstm", "tcn", "ablation_1_dynamic", "ablation_4_full"} <= dict(rows).keys()
     assert len({count for _, count in rows}) == 1
+    tested = (
+        "select count(p_value), bool_and(low < high) from model_comparison where metric = 'mae' and horizon_min is null"
+    )
+    assert published(home, tested) == [(len(rows) - 1, True)]
+    assert ("airport=ORD",) in published(home, "select distinct slice from comparison_slices")
     assert "ablation_2_retrieval" in result.stdout
     assert ("informer is left out" in result.stderr) != ("informer" in dict(rows))
+
+
+def test_the_papers_protocol_sees_the_outcome_and_a_forecast_does_not(world):
+    _, loaded = world
+    flights = loaded.flown(*SPLIT.validation_days)[:50]
+    honest, hindsight = (
+        panel.batch(flights, torch.ones_like(flights), 14).steps[:, -1, -OUTCOMES]
+        for panel in (loaded.panel, HindsightPanel(**vars(loaded.panel)))
+    )
+    assert not honest.any()
+    assert torch.allclose(30 * hindsight.sinh(), loaded.panel.delay_min[flights], rtol=0.01, atol=0.05)
+
+
+def test_replication_fills_three_columns_and_no_prediction(home, tmp_path):
+    copy = copy_of(home, tmp_path / "home")
+    replicate(copy, "tft_dcp", SPLIT)
+    query = "select published_value, hindsight_value > 0, point_in_time_value > 0 from replication"
+    assert stored(copy, f"{query} where (contender, slice, metric) = ('ablation_4_full', 'all', 'mae')") == [
+        (3.23, True, True)
+    ]
+    assert stored(copy, "from predictions order by all") == stored(home, "from predictions order by all")

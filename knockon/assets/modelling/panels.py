@@ -49,9 +49,10 @@ def load_panel(
     span: tuple[date, date],
     choose: Callable[[pa.Table], Flags] | None = None,
     fitted_span: tuple[date, date] | None = None,
+    horizon_min: int | None = None,
 ) -> Loaded:
     """The flights of a span of days, or those of them that `choose` marks, with the earlier ones in their windows."""
-    with connect(home, first_day=span[0], last_day=span[1]) as db:
+    with connect(home, first_day=span[0], last_day=span[1], only_horizon=horizon_min) as db:
         for table in (FLIGHTS, FEATURES):
             Slice.of(home, table, shift(month_of(span[0]), -1), month_of(span[1])).bind(db)
         flights = db.sql(query("modelling/numbered_flights")).to_arrow_table().combine_chunks()
@@ -60,15 +61,20 @@ def load_panel(
         needed = with_history(previous, chosen, length)
         db.register("needed_flights", flights.select(["flight_id", "flight_index", "tail"]).take(needed))
         horizons = [value for (value,) in db.execute("select distinct horizon_min from features").fetchall()]
+        horizons = [horizon_min] if horizon_min else horizons
         rows = stream(db, query("modelling/numbered_features"))
         panel = Panel.build(encoder, flights, previous, rows, horizons, fitted_span and between(flights, *fitted_span))
     return Loaded(flights, panel, torch.from_numpy(chosen))
 
 
-def load_for_training(home: Home, split: Split, last_day: date) -> tuple[Encoder, Loaded]:
+def load_for_training(
+    home: Home, split: Split, last_day: date, horizon_min: int | None = None
+) -> tuple[Encoder, Loaded]:
     encoder = Encoder.fit(training_rows(home, split, ENCODER_ROWS), OFFERED)
     if encoder.dropped:
         say(f"TFT-DCP: dropped as mostly missing in the training days: {', '.join(encoder.dropped)}")
     say("TFT-DCP: loading the flights")
     length = home.settings.tft_dcp.sequence_length
-    return encoder, load_panel(home, encoder, length, (split.first_day, last_day), fitted_span=split.training_days)
+    return encoder, load_panel(
+        home, encoder, length, (split.first_day, last_day), None, split.training_days, horizon_min
+    )

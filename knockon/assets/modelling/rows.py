@@ -28,11 +28,11 @@ def stream(db: DuckDBPyConnection, select: str) -> Iterator[pa.Table]:
 
 def training_rows(home: Home, split: Split, limit: int) -> pa.Table:
     refuse_lopsided(home, split)
-    return _labelled(home, *split.training_days, limit)
+    return labelled_rows(home, *split.training_days, limit)
 
 
 def validation_rows(home: Home, split: Split) -> pa.Table:
-    return _labelled(home, *split.validation_days, MOST_VALIDATION_ROWS)
+    return labelled_rows(home, *split.validation_days, MOST_VALIDATION_ROWS)
 
 
 def refuse_lopsided(home: Home, split: Split) -> None:
@@ -51,8 +51,8 @@ def refuse_lopsided(home: Home, split: Split) -> None:
                 )
 
 
-def _labelled(home: Home, first_day: date, last_day: date, limit: int) -> pa.Table:
-    with connect(home, first_day=first_day, last_day=last_day, row_limit=limit) as db:
+def labelled_rows(home: Home, first_day: date, last_day: date, limit: int, horizon_min: int | None = None) -> pa.Table:
+    with connect(home, first_day=first_day, last_day=last_day, row_limit=limit, only_horizon=horizon_min) as db:
         for table in (FEATURES, FLIGHTS, ROTATIONS):
             Slice.of(home, table, month_of(first_day), month_of(last_day)).bind(db)
         # The papers' models read none of the default model's own inputs.

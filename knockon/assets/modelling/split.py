@@ -28,6 +28,12 @@ class Split:
     def validation_days(self) -> tuple[date, date]:
         return self.train_until + timedelta(days=1), self.validate_until
 
+    @property
+    def test_days(self) -> tuple[date, date]:
+        if self.last_day <= self.validate_until:
+            raise UserError(f"no day is left to test on after {self.validate_until}")
+        return self.validate_until + timedelta(days=1), self.last_day
+
     def __str__(self) -> str:
         scored = f"score up to {self.last_day}" if self.last_day > self.validate_until else "no later day to score yet"
         return f"train from {self.first_day} to {self.train_until}, validate up to {self.validate_until}, {scored}"

@@ -141,7 +141,9 @@ REPLICATION = Table(
     (
         PAPER,
         CONTENDER,
-        _afterwards("slice", "varchar", meaning="all, period=normal or period=extreme"),
+        _afterwards(
+            "slice", "varchar", meaning="all, period=normal, period=extreme, threshold=half or threshold=best_f1"
+        ),
         METRIC,
         _afterwards("published_value", "double", meaning="The paper's figure, on the paper's data"),
         _afterwards("hindsight_value", "double", meaning="Ours under the paper's protocol, which uses HINDSIGHT"),

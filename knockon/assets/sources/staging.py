@@ -1,6 +1,7 @@
 """Parse each raw file once, into Parquet that is named after its content."""
 
 import shutil
+import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from knockon.assets.storage.files import code_digest, digest, file_digest, read_
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
 
+SETTLED_SECONDS = 3
 READER_CODE = (
     *(f"assets/sources/{name}.py" for name in ("layouts", "delimited", "dates", "staging", "stations")),
     "sql/macros.sql",
@@ -41,9 +43,31 @@ class Staged:
         return home.root / "staged" / f"{self.id}.parquet"
 
 
+def staged_id(home: Home, sheet: Sheet) -> tuple[str, str]:
+    """The name of a sheet's parse, and the digest of its file."""
+    file, content = sheet.file, _content_of(home, sheet.file.path)
+    return digest(content, file.name, file.member, home.settings.date_order, code_digest(*READER_CODE)), content
+
+
+def _content_of(home: Home, path: Path) -> str:
+    """A year of weather is 2 GB, so a file is hashed again only if the system has seen it change."""
+    remembered = read_json(_memo(home, path))
+    return str(remembered["content"]) if remembered else file_digest(path)
+
+
+def _memo(home: Home, path: Path) -> Path:
+    facts = path.stat()
+    name = digest(path.resolve(), facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino)
+    return home.root / "staged" / f"{name}.seen"
+
+
 def stage(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> Staged:
-    file, content = sheet.file, file_digest(sheet.file.path)
-    name = digest(content, file.name, file.member, home.settings.date_order, code_digest(*READER_CODE))
+    file, memo = sheet.file, _memo(home, sheet.file.path)
+    # Clocks are coarse: a file that was written a moment ago could change again under the same times.
+    is_settled = time.time() - file.path.stat().st_ctime > SETTLED_SECONDS
+    name, content = staged_id(home, sheet)
+    if is_settled and not memo.exists():
+        write_json(memo, {"content": content})
     about = home.root / "staged" / f"{name}.json"
     if (stored := read_json(about)) and about.with_suffix(".parquet").exists():
         for path in (about, about.with_suffix(".parquet")):

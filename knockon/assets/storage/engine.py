@@ -94,6 +94,11 @@ def scan(paths: Sequence[Path], *extras: str) -> str:
     return f"select {', '.join(['*', *extras])} from read_parquet([{names}], hive_partitioning = false, union_by_name = true)"
 
 
+def typed(table: Table) -> str:
+    """A table's declared columns, each cast to its type."""
+    return ", ".join(f"{column.name}::{column.type} as {column.name}" for column in table.columns)
+
+
 def rows_of(table: Table, paths: Sequence[Path]) -> str:
     """A query over a table's files. It has every declared column, even if there are no files or they are older."""
     blank = ", ".join(f"null::{column.type} as {column.name}" for column in table.columns)

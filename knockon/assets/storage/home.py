@@ -50,6 +50,15 @@ class Home:
         return self.root / "raw"
 
     @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
+    def stores(self) -> list[Path]:
+        """The folders that no export may write into."""
+        return [self.root / name for name in ("raw", "staged", "tables", "models")]
+
+    @property
     def data_docs(self) -> Path:
         return self.root / "data_docs"
 

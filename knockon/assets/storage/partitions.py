@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from knockon.assets.months import shift
 from knockon.assets.schema import Table
-from knockon.assets.storage.engine import literal, rows_of, save_quickly, scan
+from knockon.assets.storage.engine import literal, rows_of, save_quickly, scan, typed
 from knockon.assets.storage.files import digest, read_json, replacing, write_json
 from knockon.assets.storage.home import Home
 
@@ -56,10 +56,9 @@ class Partition:
 
     def write(self, db: DuckDBPyConnection, select: str, recipe: str, audit: Callable[[], None] | None = None) -> None:
         """Store the declared columns of a query. `audit` sees them as the view `draft`, and raises to refuse them."""
-        columns = ", ".join(f"{column.name}::{column.type} as {column.name}" for column in self.table.columns)
         with replacing(self.path) as draft:
             save = self._save_sorted if self.table.order else self._save_unsorted
-            rows = save(db, f"select {columns} from ({select})", draft)
+            rows = save(db, f"select {typed(self.table)} from ({select})", draft)
             if audit:
                 db.execute(f"create or replace view draft as {scan([draft])}")
                 audit()

@@ -8,7 +8,7 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from knockon.assets.schema import FEATURES, TABLES, Table
+from knockon.assets.schema import FEATURES, FLIGHTS, TABLES, Table
 from knockon.assets.storage.engine import OFFLINE, connect, literal
 from knockon.assets.storage.files import digest, replacing
 from knockon.assets.storage.home import FORMAT_VERSION, SIMULATED_NOTICE, Home
@@ -48,6 +48,18 @@ def rebind(home: Home) -> None:
             _create(db, home, Slice.of(home, FEATURES))
             db.execute("update about set home = ?", [str(home.root)])
             db.execute("checkpoint")
+
+
+def upgrade(home: Home) -> None:
+    """Give an earlier release's warehouse the tables and columns that it lacks, empty until their months are rebuilt."""
+    if _about(home):
+        with read(home) as db:
+            stored = set(db.execute("select table_name, column_name from duckdb_columns").fetchall())
+        if (
+            any((table.name, column.name) not in stored for table in TABLES for column in table.published)
+            and Slice.of(home, FLIGHTS).partitions
+        ):
+            publish(home)
 
 
 @contextmanager

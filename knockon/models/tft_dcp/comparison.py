@@ -12,10 +12,19 @@ from knockon.models.tft_dcp.baselines import LibraryBaseline, Lstm, Tcn
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.network import Modules, Network, TftDcp
-from knockon.models.tft_dcp.panel import Panel
+from knockon.models.tft_dcp.panel import OUTCOMES, Batch, Panel
 from knockon.models.tft_dcp.training import Rows, Trainer, Tuning, batches_of
 
-HISTORICAL_AVERAGE = "historical_average"
+HISTORICAL_AVERAGE, FULL_MODEL = "historical_average", "ablation_4_full"
+
+
+class HindsightPanel(Panel):
+    """The paper's table 1 as written: a flight's own actual departure and taxi-out are among its inputs."""
+
+    def batch(self, flight: Tensor, horizon: Tensor, length: int) -> Batch:
+        batch = super().batch(flight, horizon, length)
+        batch.steps[:, -1, -OUTCOMES:] = self.outcome[flight]
+        return batch
 
 
 @dataclass(frozen=True)
@@ -32,7 +41,7 @@ CONTENDERS = {
     "ablation_1_dynamic": Contender(partial(TftDcp, modules=Modules(retrieval=False, fusion=False, chain=False))),
     "ablation_2_retrieval": Contender(partial(TftDcp, modules=Modules(fusion=False, chain=False))),
     "ablation_3_fusion": Contender(partial(TftDcp, modules=Modules(chain=False))),
-    "ablation_4_full": Contender(TftDcp),
+    FULL_MODEL: Contender(TftDcp),
 }
 
 

@@ -60,14 +60,10 @@ carried as (
     )
 )
 
--- The AbsorbScore paper standardises the four parts of its index. Fixed scales do that here, so that nothing is fitted.
 select
     * exclude (conditions),
     conditions.*,
-    list_avg([
-        clamp(wind_speed_ms / 20, 0, 1), clamp(precipitation_mm / 10, 0, 1), clamp(1 - visibility_km / 16, 0, 1),
-        humidity_pct / 100
-    ]) as weather_severity
+    severity(wind_speed_ms, precipitation_mm, visibility_km, humidity_pct) as weather_severity
 from carried
 union all by name
 -- An empty row ends the life of one that nothing follows in five hours, by when a long gap's first fill is due.

@@ -5,7 +5,9 @@ with in_span as not materialized (
         *,
         flight_id(flight_date, carrier, flight_number, origin, dest) as flight_id
     from features
-    where flight_date between getvariable('first_day') and getvariable('last_day')
+    where
+        flight_date between getvariable('first_day') and getvariable('last_day')
+        and coalesce(horizon_min = getvariable('only_horizon'), true)
 ),
 
 size as (

@@ -7,3 +7,4 @@ inner join needed_flights
     on
         flight_id(features.flight_date, features.carrier, features.flight_number, features.origin, features.dest)
         = needed_flights.flight_id
+where coalesce(features.horizon_min = getvariable('only_horizon'), true)

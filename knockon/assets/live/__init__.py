@@ -1,0 +1,1 @@
+"""Forecasts for flights that have not flown. Nothing here stores anything, or needs Dagster."""

@@ -1,0 +1,112 @@
+"""Steps on Celery workers. This needs the extra `cluster`, and is imported only where the settings ask for it."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import dagster as dg
+from celery import Celery
+from dagster_celery.core_execution_loop import core_celery_execution_loop
+from dagster_celery.executor import CeleryExecutor, _submit_task
+from dagster_celery.make_app import make_app
+from dagster_celery.tasks import create_task
+from kombu.exceptions import OperationalError
+
+from knockon.assets.settings import Cluster
+from knockon.errors import UserError
+from knockon.progress import say
+
+MOST_ATTEMPTS = 3
+CELERY = {
+    "task_track_started": True,
+    "task_acks_late": True,  # so that a busy worker holds no second step
+    "worker_max_tasks_per_child": 1,  # frees a step's memory, and keeps torch and XGBoost apart
+    "worker_redirect_stdouts": False,
+    # Redis would hand a step that is merely slow to a second worker after this long. Lost steps are found by asking.
+    "broker_transport_options": {"visibility_timeout": 30 * 86_400, "max_retries": 3},
+}
+
+
+@dataclass
+class _Watched:
+    """A step's result, as dagster-celery polls it. If the step's worker stops answering, the step is sent again."""
+
+    submit: Callable[[], Any]
+    step: str
+    patience_seconds: float
+    attempts: int = 1
+    heard_at: float = field(default_factory=time.monotonic)
+
+    def __post_init__(self) -> None:
+        self.result = self.submit()
+
+    def ready(self) -> bool:
+        silence = time.monotonic() - self.heard_at
+        if silence > self.patience_seconds / 2 and not self._is_lost():
+            self.heard_at = time.monotonic()
+        elif silence > self.patience_seconds:
+            if self.attempts == MOST_ATTEMPTS:
+                raise UserError(f"the step {self.step} lost its worker {MOST_ATTEMPTS} times: is it short of memory?")
+            say(f"The worker of the step {self.step} has stopped answering, so the step is sent again")
+            self.result.revoke()
+            self.result, self.attempts, self.heard_at = self.submit(), self.attempts + 1, time.monotonic()
+        return bool(self.result.ready())
+
+    def _is_lost(self) -> bool:
+        about = self.result.info
+        if not isinstance(about, dict):  # waiting or finished
+            return False
+        answers = self.result.app.control.inspect([about["hostname"]]).query_task(self.result.id)
+        return not any((answers or {}).values())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.result, name)
+
+
+class _Executor(CeleryExecutor):
+    def __init__(self, cluster: Cluster) -> None:
+        retries = CeleryExecutor.for_cli().retries
+        super().__init__(retries, cluster.redis_url, cluster.redis_url, config_source=CELERY)
+        self.patience_seconds = cluster.lost_after_seconds
+
+    def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
+        def submit(app: Celery, context: Any, step: Any, *rest: Any) -> _Watched:
+            return _Watched(partial(_submit_task, app, context, step, *rest), step.key, self.patience_seconds)
+
+        yield from core_celery_execution_loop(plan_context, execution_plan, submit)
+
+
+def executor(cluster: Cluster) -> dg.ExecutorDefinition:
+    return dg.ExecutorDefinition(
+        "celery", None, dg.multiple_process_executor_requirements(), lambda _: _Executor(cluster)
+    )
+
+
+def _app(cluster: Cluster) -> Celery:
+    app = make_app(_Executor(cluster).app_args())
+    try:
+        with app.connection() as connection:
+            connection.ensure_connection(max_retries=1, interval_start=0.2)
+    except OperationalError as error:
+        raise UserError(f"Redis does not answer at cluster.redis_url: {error}") from error
+    return app
+
+
+def count_workers(cluster: Cluster, queues: set[str]) -> int:
+    """Refuses a run whose steps would wait for ever."""
+    with _app(cluster) as app:
+        listening = app.control.inspect(timeout=2).active_queues() or {}
+    if unserved := queues - {queue["name"] for served in listening.values() for queue in served}:
+        raise UserError(f"no worker takes the queue {min(unserved)}: start one with `knockon worker`")
+    return len(listening)
+
+
+def work(cluster: Cluster, queues: list[str], name: str) -> None:
+    """Take one step at a time, since a step uses all of a machine's cores."""
+    app = _app(cluster)
+    create_task(app)
+    app.worker_main(
+        ["worker", "--concurrency=1", f"--queues={','.join(queues)}", f"--hostname={name}", "--loglevel=INFO"]
+    )

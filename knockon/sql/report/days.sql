@@ -1,0 +1,10 @@
+select
+    flight_date,
+    sum(flights)::integer as flights,
+    sum(cancellations)::integer as cancellations,
+    sum(late_departures)::integer as late_departures,
+    sum(dep_late_min)::bigint as dep_late_min
+from daily_carriers
+where in_period(flight_date)
+group by flight_date
+order by flight_date

@@ -1,0 +1,174 @@
+"""Forecasts from a user's file, and what-if."""
+
+import shutil
+from datetime import datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from knockon.assets.live import outlook
+from knockon.assets.live.moments import parse_moment
+from knockon.assets.live.scenario import Scenario
+from knockon.assets.schema import KEY, PREDICTIONS
+from knockon.errors import UserError
+from knockon.models.default.distribution import MIDDLES, Distribution
+from knockon.models.default.what_if import Hold, impose
+from tests.futures import NEVER, export
+from tests.support import knockon, make_home, published, write_csv
+
+FLIGHT = ", ".join(KEY)
+LEGS = [("ORD", "DEN", "10:00", "11:30"), ("DEN", "ORD", "12:15", "15:45"), ("ORD", "ATL", "16:30", "19:30")]
+MORNING = datetime(2024, 5, 20, 14)
+
+
+@pytest.fixture(scope="module")
+def as_of(trained_home):
+    """A moment that is the 60-minute cutoff of some flights."""
+    query = "select cutoff_utc from features where horizon_min = 60 and cutoff_utc::date = '2024-03-12' and hour(cutoff_utc) > 16"
+    return published(trained_home, f"{query} group by all order by count(*) desc, cutoff_utc limit 1")[0][0]
+
+
+@pytest.fixture(scope="module")
+def march(small_world):
+    return next(small_world.glob("PREZIP/*_3.zip"))
+
+
+def schedule(folder, legs=LEGS, **changes):
+    rows = [
+        {"flight_date": "2024-05-20", "carrier": "Z1", "flight_number": number, "origin": origin, "dest": dest}
+        | {"tail": "N1Z", "sched_dep_time": leaves, "sched_arr_time": lands}
+        | {name: values[number - 1] for name, values in changes.items()}
+        for number, (origin, dest, leaves, lands) in enumerate(legs, 1)
+    ]
+    return write_csv(folder / "today.csv", rows)
+
+
+def test_a_flight_gets_the_backtests_forecast_at_the_same_lead_time(trained_home, march, as_of, tmp_path):
+    out = tmp_path / "forecasts.parquet"
+    result = knockon("forecast", march, "--as-of", as_of.isoformat(), "--out", out, "--home", trained_home.root)
+    assert result.returncode == 0, result.stderr
+    assert all(word in result.stdout for word in ("SIMULATED", "Why: ", "Like: Z"))
+    assert [name for name, *_ in published(trained_home, f"describe '{out}'")] == [
+        column.name for column in PREDICTIONS.columns
+    ]
+    waiting = (
+        f"coalesce(dep_utc > '{as_of}', true) and not (is_cancelled and sched_dep_utc + interval 1 hour <= '{as_of}')"
+    )
+    assert published(trained_home, f"select count(*) from '{out}'") == published(
+        trained_home, f"select count(*) from flights where {waiting}"
+    )
+    [(pairs, gap, same)] = published(
+        trained_home,
+        "select count(*), max(abs(live.p_late - stored.p_late)), bool_and(live.reasons = stored.reasons) "
+        f"from '{out}' as live join predictions as stored using ({FLIGHT}, horizon_min, cutoff_utc, model_version)",
+    )
+    assert (pairs > 1, gap < 1e-5, same) == (True, True, True)
+
+
+def test_whatever_the_files_hold_after_the_moment_is_ignored(trained_home, as_of, tmp_path):
+    home = make_home(tmp_path / "models only")
+    shutil.copytree(trained_home.root / "models", home.root / "models")
+    forecasts = []
+    for name, changed_after in (("same", NEVER), ("changed", str(as_of))):
+        source = export(trained_home, tmp_path / name, changed_after, silence=NEVER)
+        ahead = outlook.from_file(home, source / "flights.csv", as_of, source)
+        assert ahead.rows["origin_visibility_km"].null_count == 0
+        forecasts.append(ahead.forecasts())
+    assert forecasts[0] == forecasts[1]
+    assert {path.name for path in home.root.iterdir()} == {"models"}
+
+
+def test_a_small_file_two_months_later_gets_sound_forecasts_and_notes(trained_home, tmp_path):
+    legs = [*LEGS, ("BOI", "PSC", "17:00", "17:05"), ("ORD", "QQQ", "17:00", "18:00")]
+    path = schedule(tmp_path, legs, tail=["N1Z"] * 3 + [""] * 2, carrier=["Z1"] * 3 + ["XX"] * 2)
+    ahead = outlook.from_file(trained_home, path, MORNING, None)
+    forecasts = ahead.forecasts().sort_by("flight_number")
+    assert forecasts["horizon_min"].to_pylist() == [60, 255, 450, 540]
+    assert all(0.01 < chance < 0.6 for chance in forecasts["p_late"].to_pylist())
+    for expected in ("unknown airport", "end on 2024-03-13", "no tail", "no weather", "carrier(s) XX", "BOI, PSC"):
+        assert expected in " | ".join(ahead.notes)
+
+
+def test_a_late_inbound_raises_the_next_leg_and_an_overdue_flight_starts_from_its_wait(trained_home, tmp_path):
+    def forecasts(left):
+        path = schedule(tmp_path, dep_time=[left, "", ""])
+        return outlook.from_file(trained_home, path, datetime(2024, 5, 20, 17), None).forecasts().to_pylist()
+
+    punctual, late, overdue = map(forecasts, ("10:00", "11:50", "12:30"))
+    assert [len(found) for found in (punctual, late, overdue)] == [2, 2, 3]
+    assert late[0]["p_late"] > max(0.6, 2 * punctual[0]["p_late"])
+    assert (overdue[0]["horizon_min"], overdue[0]["p_over_60"], overdue[0]["delay_p10_min"] > 120) == (-120, 1, True)
+
+
+def test_a_bare_schedule_is_not_taken_for_a_network_at_a_standstill(trained_home, tmp_path):
+    legs = [("ORD", "DEN", f"{hour}:00", f"{hour + 1}:30") for hour in range(1, 12)]
+    ahead = outlook.from_file(trained_home, schedule(tmp_path, legs, tail=[f"N{n}Z" for n in range(11)]), MORNING, None)
+    assert (ahead.rows["origin_overdue_count"].to_pylist(), "no actual times" in ahead.notes[0]) == ([0, 0], True)
+
+
+@pytest.mark.parametrize(
+    ("moment", "message"),
+    [
+        ("2024-03-02 12:00", "has learned from"),
+        ("2024-06-01 00:00", "no flight left"),
+        ("2023-12-01 00:00", "over the limit"),
+    ],
+)
+def test_a_moment_that_cannot_be_forecast_is_explained(trained_home, tmp_path, moment, message):
+    path = schedule(tmp_path, flight_date=["2024-03-02"] * 3)
+    with pytest.raises(UserError, match=message):
+        outlook.from_file(trained_home, path, parse_moment(moment), None)
+
+
+@pytest.mark.parametrize(
+    "text", ["2024-09-08T18:00", "2024-09-08 18:00 UTC", "2024-09-08t18:00:59z", "2024-09-08 14:00-04:00"]
+)
+def test_a_moment_as_people_type_it(text):
+    assert parse_moment(text) == datetime(2024, 9, 8, 18)
+
+
+def test_a_what_if_rolls_along_the_rotation_and_no_further(trained_home, tmp_path):
+    path = schedule(tmp_path, [*LEGS, ("ATL", "DEN", "12:00", "13:00")], tail=["N1Z"] * 3 + ["N2Z"])
+    ahead = outlook.from_file(trained_home, path, MORNING, None)
+    before = ahead.forecasts()
+
+    def added(delays=(), holds=()):
+        return Scenario.parse(delays, holds, MORNING).apply(ahead, before)["added_min"].to_pylist()
+
+    assert Scenario.parse(["Z11=0"], [], MORNING).apply(ahead, before)["p_late"] == before["p_late"]
+    first, second, third, other = added(["z1 1=120"])
+    assert (first, 120 > second > third > 30, other) == (pytest.approx(120), True, 0)
+    first, second, third, other = added(holds=["DEN=17:00/20:15"])  # the second leg is due at 18:15
+    assert (first, 90 < second < 130, third > 30, other) == (0, True, True, 0)
+    with pytest.raises(UserError, match="Z19 is not among"):
+        added(["Z19=5"])
+
+
+@given(st.integers(0, 999), st.lists(st.integers(0, 600), min_size=2, max_size=2).map(sorted), st.booleans())
+def test_a_longer_delay_or_hold_never_lowers_a_forecast(seed, minutes, is_hold):
+    rng, first = np.random.default_rng(seed), np.arange(5) == 0
+    logits = (rng.normal(0, 2, shape).astype(np.float32) for shape in (5, (5, len(MIDDLES))))
+    before, slack = Distribution.of(*logits, np.full(5, 60, np.float32)), rng.uniform(0, 60, 5)
+
+    def after(length):
+        hold = Hold(np.arange(5) % 2 == 0, -100.0 * np.arange(5), length - 100.0 * np.arange(5))
+        moved, extra = impose(before, first * (20 if is_hold else length), [hold] * is_hold, ~first, slack)
+        return np.stack([*moved.summary().values(), extra])
+
+    assert (after(minutes[1]) >= after(minutes[0]) - 1e-3).all()
+
+
+def test_the_what_if_and_explain_commands(trained_home, tmp_path):
+    result = knockon(
+        "forecast", schedule(tmp_path), "--as-of", MORNING, "--delay", "Z11=90", "--home", trained_home.root
+    )
+    assert "The what-if adds" in result.stdout, result.stderr
+    assert "Z13 ORD-ATL" in result.stdout
+    query = "select carrier || flight_number || ':' || origin, flight_date, p_late, reasons from predictions where horizon_min = 60"
+    [(name, day, p_late, reasons)] = published(trained_home, f"{query} order by p_late desc limit 1")
+    result = knockon("explain", name, day, "--home", trained_home.root)
+    assert all(part in result.stdout for part in ("in hindsight", f"late {p_late:.0%}", reasons, "Like: ")), (
+        result.stderr
+    )

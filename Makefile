@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope -rfEs
 
 .PHONY: install demo test test-real lint docs
 

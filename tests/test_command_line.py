@@ -19,7 +19,10 @@ from knockon.dagster_project.definitions import defs
 from tests.support import KNOCKON, copy_of, fingerprints, flight, knockon, make_home, published, write_csv
 
 CHECKOUT = Path(__file__).parents[1]
-QUICK = "[default]\ntrees = 20\nepochs = 1\n[two_stage]\ntuning_trials = 1\ntuning_rows = 2000\n[tft_dcp]\nepochs = 2\nhidden_size = 32\n"
+QUICK = (
+    "[default]\ntrees = 20\nepochs = 1\n[two_stage]\ntuning_trials = 1\ntuning_rows = "
+    "2000\n[tft_dcp]\nepochs = 2\nhidden_size = 32\n"
+)
 
 
 @pytest.fixture(scope="module")

@@ -83,7 +83,8 @@ def test_slices_add_up_to_their_wholes(trained_home):
     sizes = dict(
         published(
             trained_home,
-            "select split_part(slice, '=', 1), sum(flights) from metrics where metric = 'brier' and horizon_min = 60 group by 1",
+            "select split_part(slice, '=', 1), sum(flights) from metrics where metric = 'brier' "
+            "and horizon_min = 60 group by 1",
         )
     )
     assert sizes["carrier"] == sizes["airport"] == sizes["period"] == sizes["headline"]
@@ -124,6 +125,6 @@ def test_the_absorbscore_papers_tables_and_its_replication(trained_home, tmp_pat
     )
 
     replicate(home, "absorbscore", split)
-    query = "select published_value, hindsight_value > 0.5, point_in_time_value > 0.5 from replication"
+    query = "select published_value, hindsight_value != point_in_time_value, point_in_time_value > 0.5 from replication"
     assert stored(home, f"{query} where (contender, metric) = ('two_stage', 'auc')") == [(0.898, True, True)]
     assert stored(home, "select distinct model from predictions") == [("default",)]

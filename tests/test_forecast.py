@@ -12,6 +12,7 @@ from knockon.assets.live import outlook
 from knockon.assets.live.moments import parse_moment
 from knockon.assets.live.scenario import Scenario
 from knockon.assets.schema import KEY, PREDICTIONS
+from knockon.dagster_project.live_display import percent
 from knockon.errors import UserError
 from knockon.models.default.distribution import MIDDLES, Distribution
 from knockon.models.default.what_if import Hold, impose
@@ -26,7 +27,10 @@ MORNING = datetime(2024, 5, 20, 14)
 @pytest.fixture(scope="module")
 def as_of(trained_home):
     """A moment that is the 60-minute cutoff of some flights."""
-    query = "select cutoff_utc from features where horizon_min = 60 and cutoff_utc::date = '2024-03-12' and hour(cutoff_utc) > 16"
+    query = (
+        "select cutoff_utc from features where horizon_min = 60 and cutoff_utc::date = '2024-03-12' "
+        "and hour(cutoff_utc) > 16"
+    )
     return published(trained_home, f"{query} group by all order by count(*) desc, cutoff_utc limit 1")[0][0]
 
 
@@ -166,9 +170,12 @@ def test_the_what_if_and_explain_commands(trained_home, tmp_path):
     )
     assert "The what-if adds" in result.stdout, result.stderr
     assert "Z13 ORD-ATL" in result.stdout
-    query = "select carrier || flight_number || ':' || origin, flight_date, p_late, reasons from predictions where horizon_min = 60"
+    query = (
+        "select carrier || flight_number || ':' || origin, flight_date, p_late, reasons from predictions "
+        "where horizon_min = 60"
+    )
     [(name, day, p_late, reasons)] = published(trained_home, f"{query} order by p_late desc limit 1")
     result = knockon("explain", name, day, "--home", trained_home.root)
-    assert all(part in result.stdout for part in ("in hindsight", f"late {p_late:.0%}", reasons, "Like: ")), (
+    assert all(part in result.stdout for part in ("in hindsight", f"late {percent(p_late)}", reasons, "Like: ")), (
         result.stderr
     )

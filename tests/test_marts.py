@@ -40,7 +40,10 @@ def test_the_three_ways_of_charging_a_buffer(tmp_path, way, inherited):
 
 def test_inherited_minutes_are_traced_to_where_they_began(tmp_path):
     home = built(tmp_path, shuttle((75, 100), (100, 100), (75, 100), (0, 0), (20, 20)), derive=MARTS)
-    query = "select source_flight_number, source_airport, is_en_route, inherited_min from delay_origins where flight_number = 3"
+    query = (
+        "select source_flight_number, source_airport, is_en_route, inherited_min from delay_origins "
+        "where flight_number = 3"
+    )
     assert sorted(stored(home, query)) == [
         (1, "BOS", False, 42.1875),
         (1, "DCA", True, 14.0625),
@@ -53,7 +56,7 @@ def test_inherited_minutes_are_traced_to_where_they_began(tmp_path):
         (4, 0),
         (5, 0),
     ]
-    assert stored(home, "select airport, role from airport_roles") == [("BOS", "generating"), ("DCA", "absorbing")]
+    assert stored(home, "select airport, role from airport_roles") == [("BOS", "passing_on"), ("DCA", "absorbing")]
 
 
 @settings(max_examples=8)
@@ -66,7 +69,10 @@ def test_the_parts_sum_to_the_whole(tmp_path_factory, legs, turn, way):
     rows = shuttle(*((leaves, None if lost is None else leaves + lost) for leaves, lost in legs), turn=turn)
     home = built(tmp_path_factory.mktemp("sums"), rows, derive=MARTS, settings=f'buffers_absorb = "{way}"')
     traced = f"(select {KEY}, sum(inherited_min) as traced from delay_origins group by all)"
-    query = f"select dep_late_min, inherited_min, new_min, coalesce(traced, 0) from propagation left join {traced} using ({KEY})"
+    query = (
+        "select dep_late_min, inherited_min, new_min, coalesce(traced, 0) "
+        f"from propagation left join {traced} using ({KEY})"
+    )
     for (leaves, _), (late, inherited, new, sources) in zip(
         legs, stored(home, f"{query} order by flight_number"), strict=True
     ):

@@ -57,6 +57,25 @@ class TestTheWeek:
             assert scores[horizon]["auc"] >= reference - 0.01
             assert ours[horizon] == pytest.approx(scores[horizon]["auc"], abs=0.001)
 
+    def test_the_default_model_beats_the_reference_and_both_papers(self, week):
+        query = (
+            "select horizon_min, arg_max(model, value), max(value) from metrics where (slice, metric) = "
+            "('headline', 'auc') group by 1"
+        )
+        for horizon, best, auc in published(week, query):
+            assert (best, auc > REFERENCE_AUC[horizon] + 0.004) == ("default", True)
+
+    def test_a_live_forecast_an_hour_out_is_the_backtests(self, week, mirror, tmp_path):
+        [file], out = mirror("2024-09").glob("PREZIP/*.zip"), tmp_path / "live.parquet"
+        result = knockon("forecast", file, "--as-of", "2024-09-08 18:00", "--out", out, "--home", week.root)
+        assert result.returncode == 0, result.stderr
+        [(flights, gap)] = published(
+            week,
+            f"select count(*), max(abs(live.p_late - stored.p_late)) from '{out}' as live join predictions as stored "
+            "using (flight_date, carrier, flight_number, origin, dest, horizon_min, model)",
+        )
+        assert (flights > 250, gap < 1e-5) == (True, True)
+
     def test_tft_dcp_forecasts_every_flight_better_than_chance(self, week):
         query = "select count(distinct horizon_min), min(value) from metrics where model = 'tft_dcp' and metric = 'auc'"
         [(horizons, lowest_auc)] = published(week, query)
@@ -88,6 +107,13 @@ class TestHistory:
         )
         assert stored(home, f"select count(*) from flights where {wrapped}") == [(0,)]
         assert stored(home, "select avg((arr_clock_error_min = 0)::int) > 0.999 from flights") == [(True,)]
+
+        build(home, mirror("2006-02"), ["2006-02"], ["rotations", "propagation"])
+        agreement = (
+            "select corr(arr_inherited_min, late_aircraft_delay_min) "
+            "from propagation natural join flights where arr_delay_min >= 15"
+        )
+        assert stored(home, agreement)[0][0] > 0.8
 
         derivations.EVENTS.build(home, WHOLE)
         events = stored(home, "select first_day, last_day, main_cause from extreme_events")

@@ -1,14 +1,18 @@
 """Order, revisions, refusals and readers, on real Dagster runs."""
 
+import json
 import shutil
 import subprocess
 import sys
 from datetime import date
 
 import dagster as dg
+import duckdb
 import pytest
 
-from knockon.assets.storage import warehouse
+from knockon.assets.schema.features import NETWORK_INPUTS
+from knockon.assets.sources.folder import files_under
+from knockon.assets.storage import standstill, warehouse
 from knockon.dagster_project import launch
 from knockon.dagster_project.instance import launcher
 from knockon.errors import UserError
@@ -16,9 +20,11 @@ from tests.support import (
     KNOCKON,
     SMALL_MONTHS,
     a_minute_later,
+    build,
     change_times,
     copy_of,
     fingerprints,
+    knockon,
     make_home,
     published,
     revise,
@@ -185,3 +191,54 @@ def test_the_great_storm_is_found_with_its_airports_cause_and_weather(small_home
         "order by cancellations desc"
     )
     assert published(small_home, query)[0] == (date(2024, 3, 5), ["ATL", "DEN", "ORD"], "weather", "thunder")
+
+
+def test_a_repeated_ingest_is_skipped_until_a_file_or_a_table_changes(home, source, monkeypatch):
+    monkeypatch.setattr("knockon.assets.storage.files.SETTLED_SECONDS", -1)
+    sources = files_under(home, source)
+
+    def record():
+        with standstill.recording(home, SMALL_MONTHS, sources):
+            pass
+        return standstill.is_repeat(home, SMALL_MONTHS, sources)
+
+    assert record()
+    assert "Nothing has changed" in knockon("ingest", *SMALL_MONTHS, "--source", source, "--home", home.root).stderr
+    assert not standstill.is_repeat(home, [MARCH], sources)
+    for change in (
+        lambda: revise(source, MARCH, a_minute_later),
+        (home.root / "tables/features/2024-02.parquet").unlink,
+    ):
+        assert record()
+        change()
+        assert not standstill.is_repeat(home, SMALL_MONTHS, sources)
+
+
+def test_a_home_of_the_first_release_opens_whole_and_catches_up(home, source, small_home):
+    """That release had fewer columns in features, and no analysts' tables."""
+    added = ", ".join(column.name for column in NETWORK_INPUTS)
+    for path in home.root.glob("tables/features/*.parquet"):
+        duckdb.sql(f"select * exclude ({added}) from '{path}'").write_parquet(str(path.with_suffix(".old")))
+        path.with_suffix(".old").replace(path)
+        path.with_suffix(".json").write_text(json.dumps({"recipe": "old", "content": "old", "rows": 1}))
+    shutil.rmtree(home.root / "tables/propagation")
+    home.warehouse.chmod(0o644)
+    with duckdb.connect(home.warehouse) as db:
+        db.execute("drop table propagation; update about set recipe = 'old', home = ?", [str(home.root)])
+
+    assert knockon("status", "--home", home.root).returncode == 0
+    counts = "select count(*), count(hub_departures), (select count(*) from propagation) from features"
+    assert published(home, counts) == [(published(small_home, counts)[0][0], 0, 0)]
+    launch.ingest(home, SMALL_MONTHS, source)
+    assert fingerprints(home) == fingerprints(small_home)
+
+
+def test_a_large_month_is_judged_by_its_extremes_as_it_would_be_whole(home, source, monkeypatch):
+    monkeypatch.setattr("knockon.assets.checks.suites.WHOLE_UP_TO", 0)
+    revise(source, MARCH, lambda rows: [row | {"CRSArrTime": "1201"} for row in rows[:40]] + rows[40:])
+    build(home, source, [MARCH], ["features"])
+    for table in ("flights", "features"):
+        assert "extremes of" in (home.data_docs / f"{table}-2024-03.html").read_text()
+    revise(source, MARCH, lambda rows: [row | {"CRSArrTime": "1201"} for row in rows[:400]] + rows[400:])
+    with pytest.raises(UserError, match=r"arr_clock_error_min: [34]\d\d of 1,3\d\d rows"):
+        build(home, source, [MARCH])

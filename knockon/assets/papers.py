@@ -1,6 +1,6 @@
-"""Assets that rebuild the two papers' tables. Each has a process of its own, as one needs XGBoost and the other torch."""
+"""Assets that rebuild the two papers' tables. One needs XGBoost and the other torch, so they are separate steps."""
 
-from typing import Any, cast
+from typing import Any
 
 import dagster as dg
 
@@ -14,7 +14,7 @@ from knockon.assets.schema import EXTREME_EVENTS, WEATHER_HOURLY
 DEPS = [*LABELLED, EXTREME_EVENTS.name, WEATHER_HOURLY.name]
 ABOUT = {
     compare: "baselines, with intervals and paired tests, in model_comparison, comparison_slices and thresholds",
-    replicate: "published figures, beside ours under its protocol (with hindsight) and ours point-in-time, in replication",
+    replicate: "published figures, beside ours with its hindsight and ours point-in-time, in replication",
 }
 
 
@@ -32,7 +32,7 @@ def _asset(name: str, paper: str, work: Any) -> dg.AssetsDefinition:
         work(home, paper, split)
         return dg.MaterializeResult(metadata=marked(home, {"split": str(split)}))
 
-    return cast(dg.AssetsDefinition, tables)
+    return tables
 
 
 COMPARISONS = [_asset("absorbscore_comparison", "absorbscore", compare), _asset("model_comparison", "tft_dcp", compare)]

@@ -55,7 +55,7 @@ def warehouse(workspace: Workspace) -> dg.MaterializeResult[Any]:
 
 @dg.asset(deps=[warehouse], group_name="results", kinds={"plotly"})
 def report(workspace: Workspace) -> dg.MaterializeResult[Any]:
-    """One HTML file on the latest year: how it went, where delay began, who absorbed it, and the forecasts' accuracy."""
+    """One HTML file on the latest year: how it went, where delay began, who absorbed it, and forecast accuracy."""
     home = workspace.home
     months = page.latest_period(home)
     is_new = bool(months) and page.build(home, months, home.report)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import dagster as dg
 
@@ -133,7 +133,7 @@ def _derived(derivation: Derivation) -> dg.AssetsDefinition:
         if table is QUALITY_WARNINGS:
             yield warnings_in(home, table, QUIET_FAULTS, asked)
 
-    return cast(dg.AssetsDefinition, derived)
+    return derived
 
 
 ASSETS = [bts_files, flights, lcd_files, weather, *map(_derived, MONTHLY)]

@@ -8,6 +8,7 @@ import duckdb
 import typer
 
 from knockon.assets.live.moments import FlightName, parse_moment
+from knockon.assets.live.rotation import find_rotation
 from knockon.assets.modelling.split import parse_day
 from knockon.assets.schema import PREDICTIONS
 from knockon.assets.storage.engine import rows_of, typed
@@ -94,7 +95,8 @@ def explain(
         _announce(home, [])
     elif date and not file:
         _announce(home, [])
-        stored = live_display.print_rotation(home, name, date)
+        legs, stored = find_rotation(home, name, date)
+        live_display.print_rotation(legs, stored)
         name, due = FlightName(name.carrier, name.number, stored["origin"]), stored["sched_dep_utc"]
         if not outlook.may_forecast(home, date):
             print_line("There is no forecast to show: no default model's data ends before that day.", after_blank=True)

@@ -107,7 +107,7 @@ def _execute(
     run_config = {"resources": resources, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     with warnings.catch_warnings(action="ignore"):
         job = dg.build_reconstructable_job(
-            "knockon.dagster_project.definitions", "job_named", (job_name, str(home.root))
+            "knockon.dagster_project.definitions", "job_named", (job_name,), {"home_path": str(home.root)}
         )
         graph = job.get_definition().asset_layer.asset_graph
         chosen = groups and [key for key in graph.materializable_asset_keys if graph.get(key).group_name in groups]

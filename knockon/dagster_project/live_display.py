@@ -1,22 +1,14 @@
 """What `forecast` and `explain` print."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from knockon.assets.live.moments import FlightName
 from knockon.assets.live.outlook import Outlook
-from knockon.assets.months import month_of
-from knockon.assets.schema import FEATURES, FLIGHTS, KEY
-from knockon.assets.schema.marts import PROPAGATION
-from knockon.assets.storage.engine import connect_without_dagster
-from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
+from knockon.assets.schema import FEATURES
 from knockon.dagster_project.display import print_line, print_table
-from knockon.errors import UserError
 
 Row = Mapping[str, Any]
 STRONGEST_INPUTS = 8
@@ -26,9 +18,14 @@ def _name(row: Row) -> str:
     return f"{row['carrier']}{row['flight_number']} {row['origin']}-{row['dest']}"
 
 
+def percent(chance: float) -> str:
+    """Only what has already happened is certain."""
+    return ">99%" if 0.99 < chance < 1 else "<1%" if chance < 0.01 else f"{chance:.0%}"
+
+
 def _summary(row: Row) -> str:
     return (
-        f"late {row['p_late']:.0%}, over 1 h {row['p_over_60']:.0%}, over 3 h {row['p_over_180']:.0%}, "
+        f"late {percent(row['p_late'])}, over 1 h {percent(row['p_over_60'])}, over 3 h {percent(row['p_over_180'])}, "
         f"cancelled {row['p_cancel']:.1%}; delay {row['delay_p50_min']:.0f} min "
         f"(80% within {row['delay_p10_min']:.0f} to {row['delay_p90_min']:.0f}, mean {row['delay_mean_min']:.0f})"
     )
@@ -44,7 +41,8 @@ def print_riskiest(outlook: Outlook, forecasts: pa.Table, count: int) -> None:
     """Flights that are already over 15 minutes overdue are certain to be late, so they are counted and not listed."""
     chance, is_open = forecasts["p_late"].to_numpy(), forecasts["horizon_min"].to_numpy() > -15
     print(
-        f"As of {outlook.as_of:%Y-%m-%d %H:%M} UTC, {len(chance):,} flights have yet to depart, and about {chance.sum():,.0f} should leave late."
+        f"As of {outlook.as_of:%Y-%m-%d %H:%M} UTC, {len(chance):,} flights have yet to depart, "
+        f"and about {chance.sum():,.0f} should leave late."
     )
     if is_open.any() and not is_open.all():
         print(f"{(~is_open).sum():,} are already late on their gates. The riskiest of the others:")
@@ -61,7 +59,8 @@ def print_changes(forecasts: pa.Table, count: int) -> None:
     added = forecasts["added_min"].to_numpy()
     more_late = (forecasts["p_late"].to_numpy() - forecasts["p_late_before"].to_numpy()).sum()
     print(
-        f"The what-if adds {added.sum():,.0f} minutes of expected delay, with a minute or more on {(added >= 1).sum():,} "
+        f"The what-if adds {added.sum():,.0f} minutes of expected delay, with a minute "
+        f"or more on {(added >= 1).sum():,} "
         f"flight(s), and {more_late:,.1f} late departures.\n"
     )
     most = forecasts.take(np.argsort(-added, kind="stable")[: min(count, (added >= 0.5).sum())])
@@ -70,7 +69,7 @@ def print_changes(forecasts: pa.Table, count: int) -> None:
             _name(row),
             row["tail"],
             f"{row['sched_dep_utc']:%m-%d %H:%M}",
-            f"{row['p_late_before']:.0%} -> {row['p_late']:.0%}",
+            f"{percent(row['p_late_before'])} -> {percent(row['p_late'])}",
             f"{row['delay_p50_before_min']:.0f} -> {row['delay_p50_min']:.0f}",
             f"{row['added_min']:.0f}",
         )
@@ -79,44 +78,7 @@ def print_changes(forecasts: pa.Table, count: int) -> None:
     print_table(["flight", "tail", "due, UTC", "late", "median delay", "added min"], rows, [False] * 3 + [True] * 3)
 
 
-def print_rotation(home: Home, name: FlightName, day: date) -> Row:
-    """The stored flight's day with its aircraft, as it turned out. Returns the flight."""
-    with connect_without_dagster(home) as db:
-        for table in (FLIGHTS, PROPAGATION):
-            Slice.of(home, table, month_of(day - timedelta(days=1)), month_of(day)).bind(db)
-        found = (
-            db.execute(
-                "from flights where (flight_date, carrier, flight_number) = (?, ?, ?) and coalesce(origin = ?, true) order by sched_dep_utc",
-                [day, name.carrier, name.number, name.origin],
-            )
-            .to_arrow_table()
-            .to_pylist()
-        )
-        if not found:
-            raise UserError(f"the warehouse has no flight {name} on {day}")
-        if len(found) > 1:
-            raise UserError(
-                f"{name} has several legs on {day}: give one of {', '.join(f'{name}:' + leg['origin'] for leg in found)}"
-            )
-        flight = found[0]
-        legs = (
-            db.execute(
-                f"""select flights.*, round(inherited_min)::int as inherited, round(new_min)::int as new_min
-            from flights left join propagation using ({", ".join(KEY)})
-            where carrier = $carrier and (flights.tail = $tail or (flight_number, origin) = ($number, $origin) and flight_date = $day)
-                and (flight_date = $day or flights.sched_dep_utc between $due - interval 12 hour and $due) order by flights.sched_dep_utc""",
-                {
-                    "carrier": name.carrier,
-                    "tail": flight["tail"],
-                    "number": name.number,
-                    "origin": flight["origin"],
-                    "day": day,
-                    "due": flight["sched_dep_utc"],
-                },
-            )
-            .to_arrow_table()
-            .to_pylist()
-        )
+def print_rotation(legs: Sequence[Row], flight: Row) -> None:
     print_line(f"The day of {flight['tail'] or 'this flight, which has no tail'}, in hindsight (minutes):")
     rows = [
         (
@@ -131,14 +93,14 @@ def print_rotation(home: Home, name: FlightName, day: date) -> Row:
         for leg in legs
     ]
     print_table(["", "flight", "due, UTC", "left", "inherited", "new", "arrived"], rows, [False] * 3 + [True] * 4)
-    return dict(flight)
 
 
 def print_flight(outlook: Outlook) -> None:
     """One flight: what was known, the forecast, its reasons and its analogs."""
     [known], [forecast], model = outlook.rows.to_pylist(), outlook.forecasts().to_pylist(), outlook.model
     print_line(
-        f"{_name(known)}, due {known['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, as known at {outlook.as_of:%Y-%m-%d %H:%M} UTC",
+        f"{_name(known)}, due {known['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, as known at "
+        f"{outlook.as_of:%Y-%m-%d %H:%M} UTC",
         after_blank=True,
     )
     legs = [

@@ -13,6 +13,7 @@ from knockon.assets.modelling.split import parse_day
 from knockon.assets.modelling.versions import MODELS, stored_versions
 from knockon.assets.months import month_range
 from knockon.assets.settings import QUEUES
+from knockon.assets.storage import standstill
 from knockon.assets.storage.home import HOME_VARIABLE, Home
 from knockon.dagster_project.display import print_status, print_table, print_versions
 from knockon.dagster_project.events import events_of
@@ -27,6 +28,7 @@ Source = Annotated[Path | None, typer.Option(help="Find the files under this fol
 TrainUntil = Annotated[str, typer.Option(metavar="DAY", help="Last training day, YYYY-MM-DD")]
 ValidateUntil = Annotated[str, typer.Option(metavar="DAY", help="Last validation day")]
 Replace = Annotated[bool, typer.Option("--replace", help="Let these files replace a stored month that has more rows")]
+ALL_PAPERS = ",".join(PUBLISHED)
 Papers = Annotated[str, typer.Option(help="Which papers, with commas between")]
 
 
@@ -34,6 +36,19 @@ def _check_days(train_until: str, validate_until: str) -> None:
     train_day, validate_day = parse_day(train_until), parse_day(validate_until)
     if train_day and validate_day and validate_day <= train_day:
         raise UserError("--validate-until must be later than --train-until")
+
+
+def _ingest(home: Home, months: list[str], source: Path | None, replace: bool = False) -> None:
+    from knockon.assets.sources.folder import files_under
+
+    sources = files_under(home, source.expanduser()) if source else []
+    if sources and not replace and standstill.is_repeat(home, months, sources):
+        say("Nothing has changed since the last ingest")
+        return
+    from knockon.dagster_project import launch
+
+    with standstill.recording(home, months, sources):
+        launch.ingest(home, months, source, replace)
 
 
 @app.command()
@@ -55,9 +70,7 @@ def ingest(
 ) -> None:
     """Build everything that needs no model."""
     months, home = month_range(first, last or first), open_home(home_path)
-    from knockon.dagster_project import launch
-
-    launch.ingest(home, months, source, replace)
+    _ingest(home, months, source, replace)
     print_status(home, months)
 
 
@@ -78,7 +91,7 @@ def run(
     _check_days(train_until, validate_until)
     from knockon.dagster_project import launch
 
-    launch.ingest(home, months, source, replace)
+    _ingest(home, months, source, replace)
     launch.train_and_score(home, months, train_until, validate_until, chosen)
     print_status(home, months)
 
@@ -90,7 +103,7 @@ def compare(
     source: Source = None,
     train_until: TrainUntil = "",
     validate_until: ValidateUntil = "",
-    papers: Papers = ",".join(PUBLISHED),
+    papers: Papers = ALL_PAPERS,
     home_path: HomeOption = None,
 ) -> None:
     """Ingest, then train and test both papers' baselines and ablations on one split."""
@@ -102,7 +115,7 @@ def compare(
     _check_days(train_until, validate_until)
     from knockon.dagster_project import launch
 
-    launch.ingest(home, months, source)
+    _ingest(home, months, source)
     launch.for_papers(home, "compare", chosen, months, train_until, validate_until)
     print_comparison(home, chosen)
 
@@ -114,7 +127,7 @@ def replicate(
     source: Source = None,
     train_until: TrainUntil = "",
     validate_until: ValidateUntil = "",
-    papers: Papers = ",".join(PUBLISHED),
+    papers: Papers = ALL_PAPERS,
     home_path: HomeOption = None,
 ) -> None:
     """Set each published figure beside ours under the paper's protocol, and ours point-in-time."""
@@ -125,7 +138,7 @@ def replicate(
     for name in chosen:
         own, days = PUBLISHED[name], (train_until, validate_until)
         months = month_range(first, last or first) if first else month_range(*own.months)
-        launch.ingest(home, months, source)
+        _ingest(home, months, source)
         launch.for_papers(
             home, "replicate", [name], months, *(days if first or any(days) else (own.train_until, own.validate_until))
         )

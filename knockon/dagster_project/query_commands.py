@@ -75,6 +75,8 @@ def report(
     from knockon.assets.report import page
 
     months = month_range(first, last or first) if first else page.latest_period(home)
+    if not months:
+        raise UserError(f"{home.root} has nothing to report on yet: run `knockon ingest` first")
     target = home.report.with_stem(f"report-{months[0]}-{months[-1]}") if first else home.report
     page.build(home, months, target)
     print(target)

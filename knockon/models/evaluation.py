@@ -20,7 +20,7 @@ MOST_GROUPS = 100  # aircraft are dealt into this many groups, each kept whole
 RESAMPLED_RANKS = 400  # chances are ranked this finely for an interval; the value itself uses every rank
 TAILS = {"p_over_60": 60, "p_over_180": EXTREME_MIN}
 
-Sums = dict[str, Floats]
+Sums = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -106,9 +106,9 @@ def _sums(rows: pa.Table, group: Indices, groups: int, most_ranks: int) -> Sums:
     return sums
 
 
-def _terms(given: Mapping[str, Floats], delay: Floats, late: Flags) -> dict[str, Any]:
+def _terms(given: Mapping[str, Floats], delay: Floats, late: Flags) -> Sums:
     """What each flight adds. A term that is named after a metric is simply averaged."""
-    terms: dict[str, Any] = {"_flights": np.ones(len(late)), "late_share": late}
+    terms: Sums = {"_flights": np.ones(len(late)), "late_share": late}
     if "p_late" in given:
         terms["brier"] = (given["p_late"] - late) ** 2
     for name, minutes in TAILS.items():
@@ -131,7 +131,7 @@ def _terms(given: Mapping[str, Floats], delay: Floats, late: Flags) -> dict[str,
 def _metrics(sums: Sums) -> Sums:
     with np.errstate(all="ignore"):
         mean = {name: total / sums["_flights"] for name, total in sums.items() if total.ndim == 1}
-        metrics = {name: value for name, value in mean.items() if not name.startswith("_")}
+        metrics: Sums = {name: value for name, value in mean.items() if not name.startswith("_")}
         if "_hits" in mean:
             metrics["precision"], metrics["recall"] = (
                 mean["_hits"] / mean[name] for name in ("_flagged", "late_share")

@@ -120,8 +120,9 @@ def _outlook(home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path |
     version = _version_for(home, rows, notes)
     rows = rows.filter(pc.field("flight_date") > version.split.validate_until)
     model = default.load(version)
-    levels = db.execute(
-        f"{Slice.of(home, FORECAST_LEVELS).select} where model_version = ? and known_utc <= ?", [version.name, as_of]
+    levels = db.sql(
+        f"{Slice.of(home, FORECAST_LEVELS).select} where model_version = ? and known_utc <= ?",
+        params=[version.name, as_of],
     ).to_arrow_table()
     return Outlook(as_of, version, model, rows, default.level_of(rows, levels), notes + _doubts(db, rows, model))
 
@@ -161,7 +162,8 @@ def _doubts(db: DuckDBPyConnection, rows: pa.Table, model: "Forecaster") -> list
     )
     notes = [f"{count:,} of {total:,} flights {what}" for count, what in counted if count]
     airports = db.execute(
-        "select distinct unnest([origin, dest]) from asked except select origin from legs where dep is not null order by 1"
+        "select distinct unnest([origin, dest]) from asked except select origin from legs "
+        "where dep is not null order by 1"
     ).fetchall()
     carriers = sorted(set(rows["carrier"].unique().to_pylist()) - set(model.inputs.categories["carrier"]))
     for names, what in (

@@ -102,9 +102,8 @@ def add_history(home: Home, db: DuckDBPyConnection, as_of: datetime) -> list[str
         home, FLIGHTS, shift(month_of(as_of), -LONGEST_GAP_MONTHS), month_of(first_day - timedelta(days=26))
     )
     if not days and older.partitions:
-        db.execute(
-            f"create or replace view stored_flights as {Slice.trailing(home, FLIGHTS, older.months[-1], 1).select} where flight_date < span_start() - 6"
-        )
+        last_weeks = Slice.trailing(home, FLIGHTS, older.months[-1], 1).select
+        db.execute(f"create or replace view stored_flights as {last_weeks} where flight_date < span_start() - 6")
         db.execute(f"insert into flights by name {query('live/older_history')}")
         [(last,)] = db.execute("select max(flight_date) from stored_flights").fetchall()
         notes.append(f"the warehouse's flights end on {last}, so what is usual is taken from the weeks up to then")

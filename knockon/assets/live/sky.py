@@ -55,9 +55,8 @@ def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetim
             rows = pa.concat_tables(pool.map(lambda sheet: _near(sheet, as_of), group))
         select, found = parse(home, db, group[0], rows, ", ".join(sheet.file.name for sheet in group))
         stations += found
-        db.execute(
-            f"{'insert into source_reports' if rank else 'create table source_reports as'} select *, {rank} as file_rank from ({select})"
-        )
+        into = "insert into source_reports" if rank else "create table source_reports as"
+        db.execute(f"{into} select *, {rank} as file_rank from ({select})")
     flown = [code for (code,) in db.execute("select distinct unnest([origin, dest]) from file_flights").fetchall()]
     matched = match(flown, stations, read_station_list(station_list_among(paths)), home.settings.stations, {})
     if matched:

@@ -63,7 +63,7 @@ def _metrics(db: DuckDBPyConnection) -> Iterator[dict[str, Any]]:
 
 def _importances(version: Version) -> Iterator[dict[str, Any]]:
     for part, about in version.parts().items():
-        total = sum(gains.values()) if (gains := about.get("gain")) else 0
+        total = sum((gains := about.get("gain", {})).values())
         for name, gain in gains.items() if total else ():
             yield {
                 "model": version.model,

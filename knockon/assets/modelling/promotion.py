@@ -31,7 +31,8 @@ def offer(version: Version, split: Split, settings: Any, scorer: Scorer) -> str:
         version.set_aside(loss)
     verdict = f"set aside: {version.about['set_aside']}"
     say(
-        f"Note: {version.model} {version.name} is {verdict}. `knockon restore {version.model} {version.name}` overrules that"
+        f"Note: {version.model} {version.name} is {verdict}. `knockon restore {version.model} "
+        f"{version.name}` overrules that"
     )
     return verdict
 
@@ -68,7 +69,7 @@ def _accuracy(version: Version, scorer: Scorer, days: list[date]) -> dict[str, f
             f"join rotations using ({key}) where not is_swapped order by {key}"
         )
         found = [
-            evaluate(db.execute("from scored where horizon_min = ?", [horizon]).to_arrow_table())
+            evaluate(db.sql("from scored where horizon_min = ?", params=[horizon]).to_arrow_table())
             for (horizon,) in db.execute("select distinct horizon_min from scored order by all").fetchall()
         ]
     return {name: fmean(each[name] for each in found) for name in ("auc", "mae") if all(name in each for each in found)}

@@ -42,7 +42,7 @@ def timeline(days: Sequence[Row], events: Sequence[Row]) -> Figure:
         | {"line": {"width": 0}, "name": "Extreme event", "showlegend": event is events[0]}
         for event in events
     ]
-    x = axis(type="date", **({"dtick": 86_400_000, "tickformat": "%a %-d %b"} if len(days) < 15 else {}))
+    x = axis(type="date") | ({"dtick": 86_400_000, "tickformat": "%a %-d %b"} if len(days) < 15 else {})
     y = axis("Share of scheduled flights", tickformat=".0%")
     return figure(
         "Day by day", traces, x, y, is_wide=True, barmode="stack", shapes=shapes, bargap=0.15 * (len(days) < 100)
@@ -113,7 +113,8 @@ def airport_map(airports: Sequence[Row]) -> Figure:
             }
             | {
                 "hovertext": [
-                    f"{text(row['airport'])}: {row['departures']:,} departures, {row['generated_min'] / row['departures']:.1f} new minutes each"
+                    f"{text(row['airport'])}: {row['departures']:,} departures, "
+                    f"{row['generated_min'] / row['departures']:.1f} new minutes each"
                     for row in rows
                 ]
             }
@@ -158,7 +159,10 @@ def aircraft_day(legs: Sequence[Row]) -> Figure:
         return line(name, [stop[0] for stop in stops], [stop[1] for stop in stops], line=style, hovertext=labels)
 
     first = legs[0]
-    title = f"{first['carrier']} {first['tail']} on {first['flight_date']}: {first['day_inherited_min']:,.0f} inherited minutes"
+    title = (
+        f"{first['carrier']} {first['tail']} on {first['flight_date']}: {first['day_inherited_min']:,.0f} "
+        "inherited minutes"
+    )
     traces = [
         path("Scheduled", "sched_dep_utc", "sched_arr_utc", color=GREY, dash="dot"),
         path("Flown", "dep_utc", "arr_utc", color=RED),

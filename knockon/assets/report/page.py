@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 
 from knockon.assets.months import first_day, shift
-from knockon.assets.schema import FLIGHTS
+from knockon.assets.schema.marts import DAILY_CARRIERS
 from knockon.assets.storage import warehouse
 from knockon.assets.storage.engine import query, set_variables
 from knockon.assets.storage.files import code_digest, digest, write_text
@@ -19,8 +19,8 @@ CODE = ("assets/report/*.*", "sql/report/*.sql")
 
 
 def latest_period(home: Home) -> list[str]:
-    """The last unbroken run of stored months, a year at most."""
-    stored = Slice.of(home, FLIGHTS).months
+    """The last unbroken run of months with analysts' tables, a year at most."""
+    stored = Slice.of(home, DAILY_CARRIERS).months
     months = stored[-1:]
     while months and len(months) < MOST_MONTHS and shift(months[0], -1) in stored:
         months.insert(0, shift(months[0], -1))
@@ -30,7 +30,8 @@ def latest_period(home: Home) -> list[str]:
 def build(home: Home, months: list[str], target: Path) -> bool:
     """Whether the page had to be made anew. Its first line says what it was made from."""
     with warehouse.read(home) as db:
-        stamp = f"<!doctype html><!-- {digest(db.execute('select recipe from about').fetchall(), months, code_digest(*CODE))} -->\n"
+        edition = db.execute("select recipe from about").fetchall()
+    stamp = f"<!doctype html><!-- {digest(edition, months, code_digest(*CODE))} -->\n"
     if target.exists():
         with target.open(encoding="utf-8") as page:
             if page.readline() == stamp:

@@ -35,7 +35,8 @@ def _period(data: Data) -> Section:
     )
     worst = max(days, key=lambda day: (day["late_departures"] + day["cancellations"]) / day["flights"])
     answer = (
-        f"Of {flights:,} flights, {late / flights:.1%} left over 15 minutes late and {cancelled / flights:.1%} were cancelled. "
+        f"Of {flights:,} flights, {late / flights:.1%} left over 15 minutes late "
+        f"and {cancelled / flights:.1%} were cancelled. "
         f"Departures lost {minutes / 60:,.0f} hours. The worst day was {worst['flight_date']}"
         f"{f', and the period had {len(events)} extreme event(s)' if events else '; no day was extreme'}."
     )
@@ -56,7 +57,8 @@ def _period(data: Data) -> Section:
         "How did the period go?",
         answer,
         [operations.timeline(days, events)],
-        *([[header, *table], note] if table else []),
+        [header, *table] if table else [],
+        note if table else "",
     )
 
 
@@ -68,11 +70,15 @@ def _origins(data: Data) -> Section:
     if total := sum(column(airports, "knock_on_min")):
         answer = (
             f"{inherited / (inherited + new):.0%} of departure delay was inherited from the aircraft's earlier legs. "
-            f"{sum(column(top, 'knock_on_min')) / total:.0%} of that began at {', '.join(row['airport'] for row in top)}."
+            f"{sum(column(top, 'knock_on_min')) / total:.0%} of that began at "
+            f"{', '.join(row['airport'] for row in top)}."
         )
     days = grouped(data["aircraft_days"], "flight_date", "carrier", "tail").values()
     figures = [operations.airport_map(airports), operations.sources(airports), operations.by_hour(hours)]
-    note = "An airport is generating if it adds more new delay per departure than the network does, passing on if more of the delay that comes in goes out again, and absorbing if neither."
+    note = (
+        "An airport is generating if it adds more new delay per departure than the network does, passing "
+        "on if more of the delay that comes in goes out again, and absorbing if neither."
+    )
     return Section("Where did delay begin?", answer, [*figures, *map(operations.aircraft_day, days)], note=note)
 
 
@@ -135,5 +141,8 @@ def _trust(data: Data) -> Section:
         *accuracy.curves(data["chances"], min(found, key=lambda horizon: abs(horizon - 60))),
         *accuracy.importances(data["importances"]),
     ]
-    note = "Bars are 95% intervals. Legs whose aircraft was swapped are left out. BTS records the aircraft that flew, not the one planned, so long horizons look somewhat better than they would live."
+    note = (
+        "Bars are 95% intervals. Legs whose aircraft was swapped are left out. BTS records the aircraft "
+        "that flew, not the one planned, so long horizons look somewhat better than they would live."
+    )
     return Section(question, answer, figures, table, note)

@@ -78,7 +78,8 @@ DRIFT = Table(
 
 MODEL_COMPARISON = Table(
     "model_comparison",
-    "One row per contender of either paper, horizon and metric, from the last `knockon compare`. All are point-in-time.",
+    "One row per contender of either paper, horizon and metric, "
+    "from the last `knockon compare`. All are point-in-time.",
     (
         CONTENDER,
         _afterwards("training_samples", "integer", meaning="Samples that it trained on"),
@@ -103,7 +104,8 @@ MODEL_COMPARISON = Table(
 
 COMPARISON_SLICES = Table(
     "comparison_slices",
-    "The contenders of model_comparison by slice, over all horizons: normal against extreme periods, each airport, and more.",
+    "The contenders of model_comparison by slice, over all horizons: normal against extreme periods, "
+    "each airport, and more.",
     (PAPER, CONTENDER, SLICE, METRIC, VALUE, *INTERVAL, _afterwards("forecasts", "integer", meaning="Test rows")),
     ("contender", "slice", "metric"),
     order=("all",),
@@ -111,7 +113,8 @@ COMPARISON_SLICES = Table(
 
 THRESHOLDS = Table(
     "thresholds",
-    "One row per stage of the two-stage model, horizon and threshold, from the last `knockon compare`: a confusion matrix.",
+    "One row per stage of the two-stage model, horizon and threshold, "
+    "from the last `knockon compare`: a confusion matrix.",
     (
         _afterwards("contender", "varchar", meaning="stage_one (absorbed or not), two_stage or xgboost (late or not)"),
         HORIZON,

@@ -26,7 +26,8 @@ def _other_leg(prefix: str, whose: str) -> list[Column]:
 
 PROPAGATION = Table(
     "propagation",
-    "One row per flown leg, with its lateness split into minutes inherited from the aircraft's earlier legs and new ones.",
+    "One row per flown leg, with its lateness split into minutes inherited "
+    "from the aircraft's earlier legs and new ones.",
     (
         *FLIGHT_KEY,
         TAIL,

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, BinaryIO, TextIO
+from typing import IO, BinaryIO, TextIO, cast
 
 import pyarrow as pa
 import pyarrow.csv
@@ -24,6 +24,7 @@ MAX_LINES = 20_000_000  # a year of flights has 8 million
 MAX_RAGGED_LINES = 1_100_000  # more than a spreadsheet holds
 TITLE_LINES = 30
 BLOCK_CHARS = 2**22
+INFLATE_ERROR = cast(type[Exception], isal_zlib.error)
 EVERYDAY_HEADERS = ("carrier", "flight_number", "tail")
 DELIMITERS = ",;\t|"
 
@@ -72,7 +73,7 @@ def _open_member(file: BinaryIO, name: str) -> IO[bytes]:
 def _zip_faults(path: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, isal_zlib.error, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, INFLATE_ERROR, EOFError, NotImplementedError) as error:
         raise UserError(f"{path.name} is a damaged or incomplete zip ({error}): fetch it again") from error
 
 

@@ -1,7 +1,6 @@
 """Parse each raw file once, into Parquet that is named after its content."""
 
 import shutil
-import time
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,11 +13,19 @@ from knockon.assets.sources.delimited import Sheet, read_rows
 from knockon.assets.sources.layouts import BTS
 from knockon.assets.sources.stations import Station, describe_stations
 from knockon.assets.storage.engine import query, run_steps, save_quickly, scan, set_variables
-from knockon.assets.storage.files import code_digest, digest, file_digest, read_json, replacing, write_json
+from knockon.assets.storage.files import (
+    code_digest,
+    digest,
+    file_digest,
+    identity,
+    is_settled,
+    read_json,
+    replacing,
+    write_json,
+)
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
 
-SETTLED_SECONDS = 3
 READER_CODE = (
     *(f"assets/sources/{name}.py" for name in ("layouts", "delimited", "dates", "staging", "stations")),
     "sql/macros.sql",
@@ -56,17 +63,14 @@ def _content_of(home: Home, path: Path) -> str:
 
 
 def _memo(home: Home, path: Path) -> Path:
-    facts = path.stat()
-    name = digest(path.resolve(), facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino)
-    return home.root / "staged" / f"{name}.seen"
+    return home.root / "staged" / f"{digest(identity(path))}.seen"
 
 
 def stage(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> Staged:
     file, memo = sheet.file, _memo(home, sheet.file.path)
-    # Clocks are coarse: a file that was written a moment ago could change again under the same times.
-    is_settled = time.time() - file.path.stat().st_ctime > SETTLED_SECONDS
+    is_sure = is_settled(file.path)
     name, content = staged_id(home, sheet)
-    if is_settled and not memo.exists():
+    if is_sure and not memo.exists():
         write_json(memo, {"content": content})
     about = home.root / "staged" / f"{name}.json"
     if (stored := read_json(about)) and about.with_suffix(".parquet").exists():

@@ -91,7 +91,8 @@ def literal(text: object) -> str:
 def scan(paths: Sequence[Path], *extras: str) -> str:
     """A query over exactly these files, whatever characters their paths hold."""
     names = ", ".join(literal(glob.escape(str(path))) for path in paths)
-    return f"select {', '.join(['*', *extras])} from read_parquet([{names}], hive_partitioning = false, union_by_name = true)"
+    files = f"read_parquet([{names}], hive_partitioning = false, union_by_name = true)"
+    return f"select {', '.join(['*', *extras])} from {files}"
 
 
 def typed(table: Table) -> str:

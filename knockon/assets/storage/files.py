@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,6 +13,7 @@ from typing import Any
 
 from filelock import FileLock
 
+SETTLED_SECONDS = 3
 PACKAGE = Path(str(files("knockon")))
 
 
@@ -58,6 +60,17 @@ def digest(*parts: Any) -> str:
 def file_digest(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:20]
+
+
+def identity(path: Path) -> tuple[object, ...]:
+    """What the system knows of a file, which changes whenever the file does."""
+    facts = path.stat()
+    return path.absolute(), facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns, facts.st_ino
+
+
+def is_settled(path: Path) -> bool:
+    """Clocks are coarse: a file that was written a moment ago could change again under the same identity."""
+    return time.time() - path.stat().st_ctime > SETTLED_SECONDS
 
 
 @cache

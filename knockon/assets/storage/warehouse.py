@@ -51,7 +51,7 @@ def rebind(home: Home) -> None:
 
 
 def upgrade(home: Home) -> None:
-    """Give an earlier release's warehouse the tables and columns that it lacks, empty until their months are rebuilt."""
+    """Give an earlier release's warehouse the tables and columns that it lacks, empty until they are rebuilt."""
     if _about(home):
         with read(home) as db:
             stored = set(db.execute("select table_name, column_name from duckdb_columns").fetchall())

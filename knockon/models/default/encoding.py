@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,7 +61,7 @@ class Encoder:
                     patterns.append(is_missing)
                     encoder.flagged.append(index)
                 knots = RAMPS.get(name, ())
-                encoder.steps.extend([index, low, high] for low, high in zip(knots, knots[1:], strict=False))
+                encoder.steps.extend([index, low, high] for low, high in pairwise(knots))
         return encoder
 
     @cached_property
@@ -73,7 +74,7 @@ class Encoder:
     def encode(self, matrix: Floats) -> Floats:
         columns = matrix.T[self.sources].astype(np.float32, copy=False)
         numeric, flags, levels, steps = np.split(
-            columns, np.cumsum([*map(len, (self.numeric, self.flagged, self.levels))])
+            columns, np.cumsum([len(self.numeric), len(self.flagged), len(self.levels)])
         )
         centre, width, mean, spread = _parameters(self.numeric, 5)
         numeric[:] = ((_squash((numeric - centre) / width) - mean) / spread).clip(-5, 5)

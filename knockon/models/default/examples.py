@@ -37,7 +37,7 @@ class Examples:
     def rows(self, validation: bool | None = None, flown: bool = True) -> Indices:
         """In a fixed random order: those of the validation days, of the training days, or of both."""
         wanted = np.ones(len(self.order), bool) if validation is None else self.is_validation == validation
-        return self.order[(wanted & ~(flown & np.isnan(self.delay_min)))[self.order]]
+        return np.asarray(self.order[(wanted & ~(flown & np.isnan(self.delay_min)))[self.order]])
 
     def floats(self, rows: Indices) -> Floats:
         return self.matrix[rows].astype(np.float32)

@@ -134,7 +134,7 @@ def nearest(vectors: Floats, cases: Floats, count: int) -> Indices:
 
 
 def _in_parallel(work: Callable[[slice], Result], rows: int) -> list[Result]:
-    """A core for each part of the rows. Left to their own threads, BLAS and XGBoost would idle through NumPy's share."""
+    """A core for each part of the rows. BLAS's and XGBoost's own threads would idle through NumPy's share."""
     parts = [slice(start, start + PART_ROWS) for start in range(0, rows, PART_ROWS)]
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, parts))

@@ -34,7 +34,8 @@ def hold_contest(
     training: pa.Table, validation: pa.Table, test: pa.Table, offered: Sequence[str], config: TwoStageConfig
 ) -> Contest:
     inputs = Inputs.fit(training, [name for name in offered if name not in LEFT_OUT])
-    p_late, held, thresholds = {}, (validation, test), []
+    p_late, held = {}, (validation, test)
+    thresholds: list[dict[str, Any]] = []
     for name, baseline in _baselines(inputs, config.seed).items():
         say(f"Comparison: training {name} on {training.num_rows:,} rows")
         p_late[name] = baseline.fit(inputs.matrix(training), is_late(training)).predict_proba(inputs.matrix(test))[:, 1]

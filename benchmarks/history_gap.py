@@ -1,0 +1,63 @@
+"""What it costs a live forecast when the warehouse ends two months before the file.
+
+    python -m benchmarks.history_gap HOME DAY...
+
+For each stored day, a file of that day and the one before is forecast at several times, by the home's own model,
+against the whole warehouse, one cut short, and an empty one.
+"""
+
+import sys
+import tempfile
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+
+import pyarrow as pa
+
+from knockon.assets.live import outlook
+from knockon.assets.months import month_of, shift
+from knockon.assets.schema import FLIGHTS, KEY, ROTATIONS
+from knockon.assets.storage.engine import connect
+from knockon.assets.storage.home import Home
+from knockon.assets.storage.partitions import Slice
+from knockon.models.evaluation import evaluate
+
+FILE = """
+select flight_date, carrier, flight_number, origin, dest, tail, strftime(sched_dep_local, '%H%M') as sched_dep_time,
+    sched_block_min as crs_elapsed_time, dep_delay_min as dep_delay, arr_delay_min as arr_delay,
+    taxi_out_min as taxi_out, is_cancelled as cancelled
+from flights where flight_date between $day - 1 and $day"""
+HOURS = (14, 20)
+
+home, days = Home.at(sys.argv[1]), [date.fromisoformat(day) for day in sys.argv[2:]]
+with tempfile.TemporaryDirectory() as folder, connect(home) as db:
+    for table in (FLIGHTS, ROTATIONS):
+        Slice.of(home, table).bind(db)
+    cut = shift(month_of(min(days)), -3)
+    for label, last_month in (("whole", "~"), (f"ending with {cut}", cut), ("empty", "")):
+        partial = Home(Path(folder) / label)
+        (partial.root / "tables/flights").mkdir(parents=True)
+        (partial.root / "models").symlink_to(home.root / "models")
+        for partition in Slice.of(home, FLIGHTS, last=last_month).partitions:
+            (partial.root / "tables/flights" / partition.path.name).symlink_to(partition.path)
+        pieces = []
+        for day in days:
+            db.sql(FILE, params={"day": day}).write_csv(f"{folder}/day.csv")
+            for hour in HOURS:
+                ahead = outlook.from_file(
+                    partial, Path(folder) / "day.csv", datetime.combine(day, time()) + timedelta(hours=hour), None
+                )
+                keys = {name: ahead.rows[name] for name in (*KEY, "horizon_min")}
+                pieces.append(pa.table(keys | ahead.model.predict(ahead.rows, ahead.level)))
+        db.register("forecasts", pa.concat_tables(pieces))
+        for low, high in ((15, 120), (121, 1440)):
+            found = evaluate(
+                rows := db.sql(
+                    f"select forecasts.*, dep_delay_min from forecasts join flights using ({', '.join(KEY)}) "
+                    f"join rotations using ({', '.join(KEY)}) where not is_swapped "
+                    f"and horizon_min between {low} and {high}"
+                ).to_arrow_table()
+            )
+            print(
+                f"{label}, {low} to {high} min ahead, {len(rows):,} forecasts: AUC "
+                f"{found['auc']:.4f}, MAE {found['mae']:.2f}"
+            )

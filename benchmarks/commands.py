@@ -28,6 +28,7 @@ def main(first: str, last: str, source: str, *options: str) -> None:
         timed("ingest", "ingest", first, last, "--source", source)
         timed("ingest, nothing to do", "ingest", first, last, "--source", source)
         timed("run, after ingest", "run", first, last, "--source", source, *options)
+        timed("--help", "--help")
         timed("status", "status")
         timed("sql", "sql", "select origin, avg(dep_delay_min) from flights group by origin")
 

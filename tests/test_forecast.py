@@ -85,14 +85,21 @@ def test_whatever_the_files_hold_after_the_moment_is_ignored(trained_home, as_of
 
 
 def test_a_small_file_two_months_later_gets_sound_forecasts_and_notes(trained_home, tmp_path):
-    legs = [*LEGS, ("BOI", "PSC", "17:00", "17:05"), ("ORD", "QQQ", "17:00", "18:00")]
+    legs = [*LEGS, ("BOI", "PSC", "17:00", "17:05"), ("QQQ", "ORD", "17:30", "18:30")]
     path = schedule(tmp_path, legs, tail=["N1Z"] * 3 + [""] * 2, carrier=["Z1"] * 3 + ["XX"] * 2)
     ahead = outlook.from_file(trained_home, path, MORNING, None)
     forecasts = ahead.forecasts().sort_by("flight_number")
-    assert forecasts["horizon_min"].to_pylist() == [60, 255, 450, 540]
+    assert forecasts["horizon_min"].to_pylist() == [60, 255, 450, 540, 510]
     assert all(0.01 < chance < 0.6 for chance in forecasts["p_late"].to_pylist())
-    for expected in ("unknown airport", "end on 2024-03-13", "no tail", "no weather", "carrier(s) XX", "BOI, PSC"):
+    for expected in ("airport(s) QQQ", "end on 2024-03-13", "no tail", "no weather", "carrier(s) XX", "BOI, PSC"):
         assert expected in " | ".join(ahead.notes)
+
+
+def test_an_unlisted_airports_clock_comes_from_the_block_time(trained_home, tmp_path):
+    path = schedule(tmp_path, [("QQQ", "ORD", "10:00", "15:00")], crs_elapsed_time=[180])  # so two hours behind Chicago
+    assert outlook.from_file(trained_home, path, MORNING, None).rows["sched_dep_utc"].to_pylist() == [
+        datetime(2024, 5, 20, 17)
+    ]
 
 
 def test_a_late_inbound_raises_the_next_leg_and_an_overdue_flight_starts_from_its_wait(trained_home, tmp_path):

@@ -76,7 +76,8 @@ def situation(home: Home, as_of: datetime) -> Iterator[DuckDBPyConnection]:
         "horizons_min": home.settings.horizons_min,
     }
     with connect_without_dagster(home, **variables) as db:
-        db.register("airports", airports_table())
+        db.register("listed_airports", airports_table())
+        db.execute("create table airports as from listed_airports")
         yield db
 
 
@@ -117,7 +118,7 @@ def _outlook(home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path |
     ).to_arrow_table()
     if not rows.num_rows:
         raise UserError(f"no flight is left to depart at {as_of:%Y-%m-%d %H:%M} UTC. {'; '.join(notes)}")
-    version = _version_for(home, rows, notes)
+    version = _version_for(home, rows, as_of, notes)
     rows = rows.filter(pc.field("flight_date") > version.split.validate_until)
     model = default.load(version)
     levels = db.sql(
@@ -127,8 +128,8 @@ def _outlook(home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path |
     return Outlook(as_of, version, model, rows, default.level_of(rows, levels), notes + _doubts(db, rows, model))
 
 
-def _version_for(home: Home, rows: pa.Table, notes: list[str]) -> Version:
-    """That of the first day that any version may score. It may score the later days too."""
+def _version_for(home: Home, rows: pa.Table, as_of: datetime, notes: list[str]) -> Version:
+    """That of the day with the most flights. It may score the later days too."""
     days = sorted(rows["flight_date"].unique().to_pylist())
     chosen = versions_for(home, default.NAME, days)
     if not chosen:
@@ -141,6 +142,8 @@ def _version_for(home: Home, rows: pa.Table, notes: list[str]) -> Version:
     version = chosen.get(busiest) or chosen[min(chosen)]
     if seen := pc.sum(pc.less_equal(rows["flight_date"], version.split.validate_until)).as_py():
         notes.append(f"{seen:,} flight(s) get no forecast, since the model has learned from their day")
+    if as_of.date() <= version.split.validate_until:
+        notes.append(f"the model has learned from days up to {version.split.validate_until}, which is past --as-of")
     return version
 
 

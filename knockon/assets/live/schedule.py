@@ -56,7 +56,11 @@ def load_file(home: Home, db: DuckDBPyConnection, path: Path, as_of: datetime) -
     if (last - as_of.date()).days > MOST_DAYS_AHEAD:
         raise UserError(f"{path.name} runs to {last}, over the limit of {MOST_DAYS_AHEAD} days after --as-of")
     set_variables(db, span_start=earliest, span_end=last + timedelta(days=1))
-    run_steps(db, *SCHEDULING)
+    run_steps(db, SCHEDULING[0], "live/new_airports")
+    db.execute("insert into airports by name from new_airports")
+    if new := [code for (code,) in db.execute("select code from new_airports").fetchall()]:
+        notes.append(f"no list has the airport(s) {', '.join(new[:10])}, so their clocks are inferred from the file")
+    run_steps(db, *SCHEDULING[1:])
     db.execute(f"create or replace table scheduled_flights as {query('live/known_flights')}")
     run_steps(db, "staging/judged_flights")
     db.execute(

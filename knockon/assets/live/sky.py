@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from knockon.assets.cleaning import airport_stations
 from knockon.assets.months import month_of, shift
 from knockon.assets.schema import WEATHER
+from knockon.assets.sources.airports import airports
 from knockon.assets.sources.delimited import Sheet, read_rows
 from knockon.assets.sources.folder import files_under, sheets_in, station_list_among
 from knockon.assets.sources.layouts import LCD
@@ -57,7 +58,8 @@ def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetim
         stations += found
         into = "insert into source_reports" if rank else "create table source_reports as"
         db.execute(f"{into} select *, {rank} as file_rank from ({select})")
-    flown = [code for (code,) in db.execute("select distinct unnest([origin, dest]) from file_flights").fetchall()]
+    ends = db.execute("select distinct unnest([origin, dest]) from file_flights").fetchall()
+    flown = [code for (code,) in ends if code in airports()]
     matched = match(flown, stations, read_station_list(station_list_among(paths)), home.settings.stations, {})
     if matched:
         db.register("airport_stations", airport_stations(matched, month))

@@ -99,18 +99,14 @@ def airport_map(airports: Sequence[Row]) -> Figure:
         points(fields)
         | {"mode": "markers", "marker": {"color": "#dde2e7", "size": 5}, "hoverinfo": "skip", "showlegend": False}
     ]
-    most, named = airports[0]["departures"], {row["airport"] for row in airports[:NAMED_AIRPORTS]}
+    most, named = airports[0]["departures"], airports[:NAMED_AIRPORTS]
     for role, colour in ROLES.items():
         rows = [row for row in airports if row["role"] == role]
         sizes = [round(5 + 30 * (row["departures"] / most) ** 0.5, 1) for row in rows]
         traces.append(
             points([(row["latitude"], row["longitude"]) for row in rows])
-            | {"mode": "markers+text", "name": role.replace("_", " ").capitalize(), "hoverinfo": "text"}
+            | {"mode": "markers", "name": role.replace("_", " ").capitalize(), "hoverinfo": "text"}
             | {"marker": {"color": colour, "size": sizes, "opacity": 0.75, "line": {"color": "white", "width": 1}}}
-            | {
-                "text": [text(row["airport"]) if row["airport"] in named else "" for row in rows],
-                "textfont": {"size": 10},
-            }
             | {
                 "hovertext": [
                     f"{text(row['airport'])}: {row['departures']:,} departures, "
@@ -119,6 +115,8 @@ def airport_map(airports: Sequence[Row]) -> Figure:
                 ]
             }
         )
+    labels = {"mode": "text", "text": column(named, "airport"), "hoverinfo": "skip", "showlegend": False}
+    traces.append(points([(row["latitude"], row["longitude"]) for row in named]) | labels)
     x, y = axis(visible=False, range=[-126, -66]), axis(visible=False, range=[21, 50], scaleanchor="x", scaleratio=1.25)
     legend = {"orientation": "h", "y": 1.01, "yanchor": "bottom", "itemsizing": "constant"}
     return figure("Airports by role, sized by departures", traces, x, y, is_wide=True, height=520, legend=legend)

@@ -38,7 +38,7 @@ def _period(data: Data) -> Section:
         f"Of {flights:,} flights, {late / flights:.1%} left over 15 minutes late "
         f"and {cancelled / flights:.1%} were cancelled. "
         f"Departures lost {minutes / 60:,.0f} hours. The worst day was {worst['flight_date']}"
-        f"{f', and the period had {len(events)} extreme event(s)' if events else '; no day was extreme'}."
+        f"{f'. Extreme events: {len(events)}' if events else '; no day was extreme'}."
     )
     table = [
         [
@@ -111,7 +111,7 @@ def _trust(data: Data) -> Section:
         for horizon, each in found.items()
         if "auc" in each
     ]
-    answer = f"On the scored days of {metrics[0]['month']}, which it had not learned from, the model {model} "
+    answer = f"On the scored days of {metrics[0]['month']}, which it had not learned from, the {model} model "
     answer += (
         f"ranked a late flight above a punctual one {', and '.join(dict.fromkeys([ranks[0], ranks[-1]]))}."
         if ranks

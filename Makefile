@@ -1,8 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope -rfEs
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder -rfEs
 
-.PHONY: install demo test test-real lint docs
+.PHONY: install demo test test-slow test-real lint docs
 
 install: .venv/.installed
 
@@ -16,8 +16,11 @@ demo: install
 
 # Two runs, because torch and XGBoost crash when they share a process on macOS.
 test: install
-	$(PYTEST) -m 'not real' --ignore tests/tft_dcp
+	$(PYTEST) -m 'not real and not slow' --ignore tests/tft_dcp
 	$(PYTEST) tests/tft_dcp
+
+test-slow: install
+	$(PYTEST) -m slow --ignore tests/tft_dcp
 
 test-real: install
 	$(PYTEST) -m real

@@ -101,6 +101,7 @@ def test_a_backfill_survives_the_death_of_a_worker(settings, tmp_path):
         backfill = stack.enter_context(running([*KNOCKON, *ingest], tmp_path / "backfill.log", ""))
 
         def is_in_a_later_step():
+            assert backfill.poll() is None, (tmp_path / "backfill.log").read_text()
             text = logs[0].read_text()
             return text.count("] received") > text.count("] succeeded") >= 1
 

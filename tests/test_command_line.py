@@ -63,6 +63,7 @@ def test_every_waiting_flight_after_validation_has_a_forecast_and_no_earlier_one
     assert formats == {".json", ".cbm", ".ubj", ".npy", ".npz", ".parquet"}  # no pickle
 
 
+@pytest.mark.slow
 def test_an_event_from_the_ui_and_a_run_in_another_time_zone_give_the_same_forecasts(small_home, small_world, tmp_path):
     settings = (
         f'source = "{small_world}"\n{QUICK}[events.storm]\nfirst_day = 2024-03-05\nlast_day = '
@@ -166,6 +167,7 @@ def test_the_data_dictionary_is_current():
     assert (CHECKOUT / "docs/data-dictionary.md").read_text(encoding="utf-8") == data_dictionary(), "run `make docs`"
 
 
+@pytest.mark.slow
 def test_the_ui_shows_the_graph_and_launches_it(small_world, small_home, tmp_path):
     home = make_home(tmp_path / "home", f'source = "{small_world}"')
     with socket.create_server(("127.0.0.1", 0)) as free:

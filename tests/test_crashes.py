@@ -12,6 +12,7 @@ from knockon.dagster_project import launch
 from knockon.dagster_project.instance import launcher
 from tests.support import KNOCKON, SMALL_MONTHS, copy_of, fingerprints, make_home
 
+pytestmark = pytest.mark.slow
 KILLS = int(os.environ.get("KNOCKON_TEST_KILLS", 3))
 
 

@@ -48,6 +48,7 @@ def rebuilt(home, before):
     return {name for name, changed in change_times(home).items() if before.get(name) != changed}
 
 
+@pytest.mark.slow
 def test_any_order_with_a_gap_gives_the_tables_of_an_in_order_run(tmp_path):
     source, months = (
         write_small_world(tmp_path / "source", date(2023, 12, 27), date(2024, 2, 3)),
@@ -63,6 +64,7 @@ def test_any_order_with_a_gap_gives_the_tables_of_an_in_order_run(tmp_path):
     ) == [(True,)]
 
 
+@pytest.mark.slow
 def test_runs_in_parallel_and_in_other_time_zones_give_the_same_tables(small_world, small_home, tmp_path):
     home = make_home(tmp_path / "home")
     runs = [
@@ -196,6 +198,7 @@ def test_the_great_storm_is_found_with_its_airports_cause_and_weather(small_home
 def test_a_repeated_ingest_is_skipped_until_a_file_or_a_table_changes(home, source, monkeypatch):
     monkeypatch.setattr("knockon.assets.storage.files.SETTLED_SECONDS", -1)
     sources = files_under(home, source)
+    warehouse.rebind(home)
 
     def record():
         with standstill.recording(home, SMALL_MONTHS, sources):

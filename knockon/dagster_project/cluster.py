@@ -35,6 +35,7 @@ class _Watched:
 
     submit: Callable[[], Any]
     step: str
+    queue: str
     patience_seconds: float
     attempts: int = 1
     heard_at: float = field(default_factory=time.monotonic)
@@ -55,11 +56,13 @@ class _Watched:
         return bool(self.result.ready())
 
     def _is_lost(self) -> bool:
-        about = self.result.info
-        if not isinstance(about, dict):  # waiting or finished
-            return False
-        answers = self.result.app.control.inspect([about["hostname"]]).query_task(self.result.id)
-        return not any((answers or {}).values())
+        """No worker holds the step, and it is not waiting in its queue either."""
+        app, has_started = self.result.app, self.result.state == "STARTED"
+        with app.connection() as connection:
+            if not has_started and connection.default_channel.queue_declare(self.queue).message_count:
+                return False
+        answers = app.control.inspect().query_task(self.result.id)
+        return not any((answers or {}).values()) and not self.result.ready()
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self.result, name)
@@ -72,8 +75,9 @@ class _Executor(CeleryExecutor):
         self.patience_seconds = cluster.lost_after_seconds
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        def submit(app: Celery, context: Any, step: Any, *rest: Any) -> _Watched:
-            return _Watched(partial(_submit_task, app, context, step, *rest), step.key, self.patience_seconds)
+        def submit(app: Celery, context: Any, step: Any, queue: str, *rest: Any) -> _Watched:
+            send = partial(_submit_task, app, context, step, queue, *rest)
+            return _Watched(send, step.key, queue, self.patience_seconds)
 
         yield from core_celery_execution_loop(plan_context, execution_plan, submit)
 

@@ -37,11 +37,12 @@ def instance_folder(home: Home) -> Path:
 def _on_postgres(home: Home, local: Path) -> Path:
     """The same instance with its history in Postgres. SQLite cannot be shared between machines."""
     load_cluster()
-    storage = f"\nstorage:\n  postgres:\n    postgres_url: {json.dumps(home.settings.cluster.postgres_url)}\n"
+    url = home.settings.cluster.postgres_url.replace("://", "+psycopg2://", 1)  # the driver that Dagster installs
+    storage = f"\nstorage:\n  postgres:\n    postgres_url: {json.dumps(url)}\n"
     with replacing(local / "cluster" / "dagster.yaml") as draft:
         draft.touch(0o600)  # the address may hold a password
         draft.write_text((local / "dagster.yaml").read_text(encoding="utf-8") + storage, encoding="utf-8")
-    engine = create_engine(home.settings.cluster.postgres_url.replace("://", "+psycopg2://", 1), poolclass=NullPool)
+    engine = create_engine(url, poolclass=NullPool)
     try:
         engine.connect().close()  # Dagster would keep trying for minutes
     except OperationalError as error:

@@ -18,7 +18,7 @@ with legs as (
     select *, sched_dep_utc - interval {HORIZON_MIN} minute as cutoff
     from flights join rotations using ({", ".join(KEY)})
 ),
-routine as (select * from weather where is_routine and not is_margin),
+routine as (select * from weather where is_routine),
 joined as (
     select legs.*, status.*, if(cutoff - observed_utc <= interval {WEATHER_LIFE_MIN} minute, routine, null) as sky
     from legs

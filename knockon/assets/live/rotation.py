@@ -14,10 +14,10 @@ from knockon.errors import UserError
 
 
 def find_rotation(home: Home, name: FlightName, day: date) -> tuple[list[dict[str, Any]], dict[str, Any]]:
-    with connect_without_dagster(home) as db:
+    with connect_without_dagster(home, day=day, **vars(name)) as db:
         for table in (FLIGHTS, PROPAGATION):
             Slice.of(home, table, month_of(day - timedelta(days=1)), month_of(day)).bind(db)
-        legs = db.sql(query("live/aircraft_day"), params=vars(name) | {"day": day}).to_arrow_table().to_pylist()
+        legs = db.sql(query("live/aircraft_day")).to_arrow_table().to_pylist()
     found = [leg for leg in legs if leg["is_asked"]]
     if not found:
         raise UserError(f"the warehouse has no flight {name} on {day}")

@@ -4,14 +4,15 @@ with asked as (
     select *
     from flights
     where
-        flight_date = $day and carrier = $carrier and flight_number = $number and coalesce(origin = $origin, true)
+        flight_date = getvariable('day') and carrier = getvariable('carrier') and flight_number = getvariable('number')
+        and coalesce(origin = getvariable('origin'), true)
 )
 
 select distinct
     flights.*,
     round(propagation.inherited_min)::integer as inherited,
     round(propagation.new_min)::integer as new_min,
-    (flights.origin, flights.sched_dep_utc) in (select (asked.origin, asked.sched_dep_utc) from asked) as is_asked
+    (flights.origin, flights.sched_dep_utc) in (select (leg.origin, leg.sched_dep_utc) from asked as leg) as is_asked
 from flights
 left join propagation using (flight_date, carrier, flight_number, origin, dest)
 inner join asked

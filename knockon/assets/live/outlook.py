@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +15,9 @@ from duckdb import DuckDBPyConnection
 
 from knockon.assets.derivations import FEATURE_STEPS
 from knockon.assets.live import schedule, sky
+from knockon.assets.live.schedule import FLIGHT
 from knockon.assets.modelling import default
+from knockon.assets.modelling.scoring import signed
 from knockon.assets.modelling.versions import Version, latest_version, versions_for
 from knockon.assets.months import month_of
 from knockon.assets.schema import FEATURES, FLIGHTS, FORECAST_LEVELS, KEY
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
     from knockon.models.default.model import Forecaster
 
 ANALOGS = 3
-FLIGHT = ", ".join(KEY)
 
 
 @dataclass(frozen=True)
@@ -43,18 +44,13 @@ class Outlook:
     notes: list[str]
 
     def take(self, chosen: np.ndarray | list[int]) -> "Outlook":
-        return Outlook(self.as_of, self.version, self.model, self.rows.take(chosen), self.level[chosen], self.notes)
+        return replace(self, rows=self.rows.take(chosen), level=self.level[chosen])
 
     def forecasts(self) -> pa.Table:
         """The columns of `predictions` that this model gives, and the schedule."""
         names = (*KEY, "horizon_min", "cutoff_utc", "sched_dep_utc", "tail")
-        signature = {"model": self.version.model, "model_version": self.version.name}
-        return pa.table(
-            {name: self.rows[name] for name in names}
-            | {name: pa.repeat(value, self.rows.num_rows) for name, value in signature.items()}
-            | self.model.predict(self.rows, self.level)
-            | {"reasons": self.model.reasons(self.rows)}
-        )
+        forecast = self.model.predict(self.rows, self.level) | {"reasons": self.model.reasons(self.rows)}
+        return signed(pa.table({name: self.rows[name] for name in names} | forecast), self.version)
 
     def analogs(self) -> list[list[dict[str, object]]]:
         """For each flight, the most similar of the past flights that the model keeps. All had left by then."""

@@ -49,9 +49,6 @@ class Distribution:
             np.add(survival[edge + 1], mass[edge], out=survival[edge])
         return cls(survival / survival[0], floor)
 
-    def take(self, flights: np.ndarray) -> "Distribution":
-        return Distribution(self.survival[:, flights], self.floor[flights])
-
     def quantile(self, level: float) -> Floats:
         beyond, flights = np.float32(1 - level), np.arange(len(self.floor))
         edge = (self.survival > beyond).sum(axis=0) - 1

@@ -19,7 +19,7 @@ from knockon.models.default.network import PLACES, attributions, heads, hidden_s
 from knockon.models.default.reasons import in_words
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.default.themes import FROM_TAILS, matching, membership
-from knockon.models.inputs import Floats, Indices, Inputs, numbers
+from knockon.models.inputs import Floats, Inputs, numbers
 
 PART_ROWS = 8192
 CHUNK_ROWS = 1024  # a chunk's activations stay in the cache
@@ -127,10 +127,6 @@ class Forecaster:
 def without_tails(matrix: Floats, inputs: Inputs) -> Floats:
     """A blank tail nearly always means a cancellation, so nothing that comes from tails may forecast one."""
     return matrix[:, ~matching(FROM_TAILS, inputs.names)]
-
-
-def nearest(vectors: Floats, cases: Floats, count: int) -> Indices:
-    return np.argsort(-vectors @ cases.T.astype(np.float32), axis=1, kind="stable")[:, :count]
 
 
 def _in_parallel(work: Callable[[slice], Result], rows: int) -> list[Result]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from knockon.assets.months import month_range
 from knockon.assets.schema import WEATHER
+from knockon.assets.schema.weather import MEASURES
 from knockon.assets.sources.airports import airports_table
 from knockon.assets.storage.engine import connect, run_steps
 from knockon.assets.storage.home import Home
@@ -38,7 +39,10 @@ def main(folder: str, first: str, last: str, airport: str) -> None:
             db.register("airports", airports_table())
             db.execute(f"create table weather as {Slice.of(home, WEATHER).select} where not is_margin")
             run_steps(db, "features/weather_hours")
-            db.execute("create table truth as from weather_hours where airport = getvariable('airport')")
+            db.execute(
+                "create table truth as from weather_hours unpivot (value for measure in "
+                f"({', '.join(measure.name for measure in MEASURES)})) where airport = getvariable('airport')"
+            )
             db.execute("alter table weather rename to reports")
             for number, (length, phase) in enumerate((length, phase) for length in (2, 12) for phase in PHASES):
                 hidden = f"((minute_of(observed_utc) + 59) // 60 + {phase}) % {PERIOD_HOURS} < {length}"

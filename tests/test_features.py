@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knockon.assets.derivations import MONTHLY
 from knockon.assets.schema import FEATURES, FLIGHTS
-from tests.support import built, cancelled, flight, numbered, report, stored
+from knockon.assets.storage.partitions import Slice
+from tests.support import built, cancelled, copy_of, flight, numbered, report, stored
 
 DERIVED = ["rotations", "airport_status", "features"]
 INBOUND = flight(ORIGIN="BOS", DEST="JFK", CRS_DEP_TIME="0900", CRS_ELAPSED_TIME=60)
@@ -170,6 +172,19 @@ def test_chains_and_windows_agree_with_a_plain_loop(tmp_path_factory, legs):
             max(delay, 0) for due, delay, off in here if not off and cutoff - 60 < due + delay <= cutoff
         )
         assert overdue == sum(due <= cutoff < due + (60 if off else delay) for due, delay, off in here)
+
+
+def test_rows_come_in_one_order_whatever_the_batches(small_home, tmp_path, monkeypatch):
+    """A forecast's last digits depend on its row's place, so two runs agree only if the order does."""
+    monkeypatch.setattr("knockon.assets.features.informing.ROW_GROUP", 2500)
+    monkeypatch.setattr("knockon.assets.features.rows.ROW_GROUP", 700)
+    home = copy_of(small_home, tmp_path / "home")
+    for partition in Slice.of(home, FEATURES).partitions:
+        partition.path.unlink()
+        assert next(each for each in MONTHLY if each.table is FEATURES).build(home, partition.month)
+    rebuilt = stored(home, "select * from features")
+    assert rebuilt == stored(small_home, "select * from features")
+    assert [row[0] for row in rebuilt] == sorted(row[0] for row in rebuilt)
 
 
 def test_features_hold_no_outcome():

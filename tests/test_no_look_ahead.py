@@ -9,19 +9,19 @@ from tests.futures import differences
 
 IN_THE_GREAT_STORM = "2024-03-05 18:50"
 LEAKS = {
-    "traffic from the next half hour": (
-        "features/latest_entries",
-        ">= origin_flow.known_at",
-        ">= origin_flow.known_at - 30",
-    ),
+    "traffic from the next half hour": ("features/traffic", "'since': dep,", "'since': dep - 30,"),
     "the next weather report": (
         "features/known_weather",
         "239 preceding and current row",
         "239 preceding and 60 following",
     ),
     "interpolated weather": ("features/known_weather", "max(long_value)", "max(linear_value)"),
-    "habits that include the day itself": ("features/habits", "day + 1 as day", "day + 0 as day"),
-    "inbound traffic an hour early": ("features/inbound_traffic", "+ 4) // 5", "- 60) // 5"),
+    "habits that include the day itself": (
+        "features/habits",
+        "end_of_operating_day(dep)",
+        "end_of_operating_day(dep - 1440)",
+    ),
+    "inbound traffic an hour early": ("features/inbound_traffic", "next_step(dep)", "next_step(dep - 60)"),
     "an early word of a cancellation": ("features/legs", "greatest(sched_dep, dep) + 60", "sched_dep - 60"),
 }
 

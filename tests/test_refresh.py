@@ -207,7 +207,8 @@ def test_a_repeated_ingest_is_skipped_until_a_file_or_a_table_changes(home, sour
 
     assert record()
     assert "Nothing has changed" in knockon("ingest", *SMALL_MONTHS, "--source", source, "--home", home.root).stderr
-    assert not standstill.is_repeat(home, [MARCH], sources)
+    assert standstill.is_repeat(home, [MARCH], sources)
+    assert not standstill.is_repeat(home, [MARCH, "2024-04"], sources)
     for change in (
         lambda: revise(source, MARCH, a_minute_later),
         (home.root / "tables/features/2024-02.parquet").unlink,

@@ -92,6 +92,25 @@ def test_an_order_holds_several_stations_in_either_units_and_no_coordinates(tmp_
     assert stored(home, "select airport, temperature_c from weather") == [("ATL", 20), ("LGA", 20)]
 
 
+def test_files_that_are_parsed_together_keep_their_own_dates_units_and_faults(tmp_path):
+    def days(*spellings, **changes):
+        return [report(DATE=f"{day} 06:51", **changes) for day in spellings]
+
+    inches = {"HourlyStationPressure": 29.9, "HourlyVisibility": 10, "HourlyDryBulbTemperature": 50}
+    write_csv(tmp_path / "source/a.csv", days("9/3/2024", "9/13/2024"))
+    write_csv(tmp_path / "source/b.csv", days("3/9/2024", "13/9/2024", **LGA | inches))
+    write_csv(tmp_path / "source/c.csv", days("2024-01-05", STATION="7.44861E+10"))  # unsafe, but about January
+    write_csv(tmp_path / "source/d.csv", days("2024-09-20", **inches))
+    home = build(make_home(tmp_path / "home"), tmp_path / "source")
+    assert stored(home, "select airport, strftime(observed_utc, '%m-%d'), temperature_c from weather") == [
+        ("JFK", "09-03", 20),
+        ("JFK", "09-13", 20),
+        ("JFK", "09-20", 10),
+        ("LGA", "09-03", 10),
+        ("LGA", "09-13", 10),
+    ]
+
+
 def test_an_airport_does_not_borrow_the_next_airports_station_unless_told(tmp_path):
     flights, reports = [flight(ORIGIN="LGA")], [report()]
     assert stored(built(tmp_path / "a", flights, reports), "select airport from weather") == [("JFK",)]

@@ -3,10 +3,13 @@
 import numpy as np
 import pyarrow as pa
 
+from knockon.assets.turns import one_at_a_time
+
 AXES = ["delay_cell", "en_route_cell", "schedule_cell"]
 NEIGHBOURS = 10
 
 
+@one_at_a_time()
 def lonely_cells(cells: pa.Table) -> pa.Table:
     """The grid cells that DBSCAN calls noise. Clustering weighted cells costs the same for any number of flights."""
     from sklearn.cluster import DBSCAN

@@ -1,6 +1,11 @@
 """Staged files in, a month of `flights`, `rejected_flights` or `weather` out."""
 
+from pathlib import Path
+
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.anomalies import AXES, lonely_cells
@@ -9,15 +14,21 @@ from knockon.assets.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
 from knockon.assets.sources.airports import airports_digest, airports_table, standard_offset_min
 from knockon.assets.sources.layouts import BTS, LCD
 from knockon.assets.sources.manifests import on_trial
-from knockon.assets.storage.engine import connect, query, run_steps, scan
+from knockon.assets.sources.spellings import interpret
+from knockon.assets.storage.engine import bind_steps, connect, query, run_steps, scan
 from knockon.assets.storage.files import code_digest, digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Partition, Slice
 
 SHRINK_LIMIT = 0.9
 REJECT_LIMIT = 0.25
-SCHEDULING = ("staging/typed_flights", "staging/utc_offsets", "staging/scheduled_flights")
-CODE = ("sql/macros.sql", "sql/staging/*.sql", "assets/anomalies.py", "assets/cleaning.py")
+CODE = (
+    "sql/macros.sql",
+    "sql/staging/*.sql",
+    "assets/anomalies.py",
+    "assets/cleaning.py",
+    "assets/sources/spellings.py",
+)
 
 
 def build_flights(home: Home, month: str, replace: bool) -> bool:
@@ -30,9 +41,9 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
             return False
         with connect(home, month=month) as db:
             db.register("airports", airports_table())
-            staged = scan([file.path(home) for file in files], "(file_index::bigint << 32) + file_row_number as row_id")
-            db.execute(f"create view source_rows as select * from ({staged}) where month = getvariable('month')")
-            run_steps(db, *SCHEDULING, "staging/judged_flights")
+            load_source_rows(db, pa.concat_tables(_month_in(file.path(home), month) for file in files))
+            bind_steps(db, "staging/utc_offsets", "staging/scheduled_flights")
+            run_steps(db, "staging/judged_flights")
             _refuse_mostly_rejected(db, month, ", ".join(file.name for file in files))
             cells = db.sql(
                 f"select {', '.join(AXES)}, count(*) as flights from judged_flights "
@@ -42,6 +53,21 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
             flights.write(db, query("staging/flights"), recipe, lambda: _admit(db, flights, replace))
             rejected.write(db, query("staging/rejected_flights"), recipe)
     return True
+
+
+def _month_in(path: Path, month: str) -> pa.Table:
+    text = [*BTS.fields, "damaged_line", "source_file"]
+    with path.open("rb") as file:
+        return pyarrow.parquet.read_table(file, read_dictionary=text, filters=pc.field("month") == month)
+
+
+def load_source_rows(db: DuckDBPyConnection, rows: pa.Table) -> None:
+    """Make `source_rows` of staged rows, and `typed_flights` of what they mean."""
+    row_id = pa.array(np.arange(rows.num_rows, dtype=np.int32))
+    meanings = interpret(db, rows.select([*BTS.fields, "damaged_line"]), "staging/flight_spellings")
+    db.register("source_rows", rows.append_column("row_id", row_id))
+    db.register("interpreted_rows", pa.table({"row_id": row_id, "flight_date": rows["day"]} | meanings))
+    bind_steps(db, "staging/typed_flights")
 
 
 def build_weather(home: Home, month: str, replace: bool) -> bool:

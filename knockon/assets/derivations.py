@@ -1,15 +1,17 @@
 """The tables that are SQL over other tables: what each reads, and how many months back."""
 
-import re
-from collections.abc import Mapping
+import threading
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.checks.rules import CROSS_CHECKS
 from knockon.assets.checks.suites import audit
+from knockon.assets.features import rows as features
 from knockon.assets.months import shift
 from knockon.assets.schema import (
     AIRPORT_STATUS,
@@ -26,9 +28,11 @@ from knockon.assets.schema import (
 )
 from knockon.assets.sources.airports import airports_digest, airports_table
 from knockon.assets.storage.engine import connect, query, run_steps
-from knockon.assets.storage.files import digest
+from knockon.assets.storage.files import code_digest, digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import WHOLE, Partition, Slice
+
+_FINISHING = threading.Lock()  # it takes most of the memory, so months may overlap only in their other steps
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,9 @@ class Derivation:
     steps: tuple[str, ...]  # one that is named after a table is stored as that table
     settings: tuple[str, ...] = ()  # those that the queries read
     macros: tuple[str, ...] = ()
+    # For a table that is not one query's: what makes its rows after the steps, and the files that hold its logic.
+    finish: Callable[[DuckDBPyConnection], pa.RecordBatchReader] | None = None
+    code: tuple[str, ...] = ()
 
     @property
     def table(self) -> Table:
@@ -55,7 +62,7 @@ class Derivation:
                 for table, back in self.look_back.items()
             ]
             variables = {"month": month} | {name: getattr(home.settings, name) for name in self.settings}
-            logic = [query(step) for step in ("macros", *self.macros, *self.steps)]
+            logic = [query(step) for step in ("macros", *self.macros, *self.steps)] + [code_digest(*self.code)]
             recipe = digest([source.digest for source in inputs], variables, logic, self.tables, airports_digest())
             if all(partition.is_made_from(recipe) for partition in partitions.values()):
                 return False
@@ -65,23 +72,20 @@ class Derivation:
                     source.bind(db)
                 for name in self.macros:
                     db.execute(query(name))
-                for done, step in enumerate(self.steps, 1):
+                for step in self.steps:
                     if partition := partitions.get(Path(step).name):
-                        check = partial(audit, db, partition) if partition.table.name in CROSS_CHECKS else None
-                        partition.write(db, query(step), recipe, check)
-                        Slice(partition.table, (partition,)).bind(db)
+                        _store(db, partition, query(step), recipe)
                     else:
                         run_steps(db, step)
-                        _drop_unread(db, self.steps[done:])
+                if self.finish:
+                    with _FINISHING:
+                        _store(db, partitions[self.table.name], self.finish(db), recipe)
         return True
 
 
-def _drop_unread(db: DuckDBPyConnection, later_steps: tuple[str, ...]) -> None:
-    """Free the memory of the working tables that no later step names."""
-    words = set(re.findall(r"\w+", " ".join(map(query, later_steps))))
-    for (name,) in db.execute("select table_name from duckdb_tables").fetchall():
-        if name not in words:
-            db.execute(f"drop table {name}")
+def _store(db: DuckDBPyConnection, partition: Partition, rows: str | pa.RecordBatchReader, recipe: str) -> None:
+    partition.write(db, rows, recipe, partial(audit, db, partition) if partition.table.name in CROSS_CHECKS else None)
+    Slice(partition.table, (partition,)).bind(db)
 
 
 def in_reach(home: Home, table: Table, months: list[str]) -> list[str]:
@@ -100,25 +104,19 @@ def _marts(*steps: str) -> tuple[str, ...]:
 
 REACH_MONTHS = 2  # features look back one month into airport_status, which looks back one itself
 GAPS = ("weather_hours", "weather_gaps")
-FEATURE_STEPS = _features(
-    *GAPS,
-    "known_weather",
-    "legs",
-    "follow_ons",
-    "traffic",
-    "inbound_traffic",
-    "records",
-    "habits",
-    "planned",
-    "cutoffs",
-    "latest_entries",
-    "features",
-)
+FEATURE_STEPS = _features(*GAPS, "legs", "follow_ons", "crowds", "chained")
 
 MONTHLY = (
     Derivation((WEATHER_HOURLY,), {WEATHER: 0}, _features(*GAPS, "weather_hourly")),
     Derivation((ROTATIONS, AIRPORT_STATUS), {FLIGHTS: 1}, _features("legs", "rotations", "airport_status")),
-    Derivation((FEATURES,), {FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0}, FEATURE_STEPS, ("horizons_min",)),
+    Derivation(
+        (FEATURES,),
+        {FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
+        FEATURE_STEPS,
+        ("horizons_min",),
+        finish=features.feature_rows,
+        code=features.CODE,
+    ),
     Derivation(
         (QUALITY_WARNINGS,), {FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1}, _marts("quality_warnings")
     ),

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,7 @@ class Workspace(dg.ConfigurableResource[Any]):
 
     @property
     def source(self) -> Path | None:
-        home = self.home
-        return Path(self.source_path) if self.source_path else home.settings.source and home.root / home.settings.source
+        return Path(self.source_path) if self.source_path else self.home.default_source
 
 
 class Training(dg.ConfigurableResource[Any]):
@@ -74,13 +74,17 @@ def declared(table: Table) -> dict[str, Any]:
     return {"description": table.meaning, "metadata": {"dagster/column_schema": dg.TableSchema(columns)}}
 
 
-def build_each(home: Home, table: Table, months: list[str], build: Callable[[str], bool]) -> list[str]:
+def build_each(
+    home: Home, table: Table, months: list[str], build: Callable[[str], bool], at_once: int = 1
+) -> list[str]:
     """Build the months that are out of date, and return them."""
     rebuilt = []
-    for month in track(months, f"Building {table.name}", len(months)):
-        if build(month):
-            rebuilt.append(month)
-            say(f"{table.name} {month}: {Slice.trailing(home, table, month).rows:,} rows")
+    with ThreadPoolExecutor(at_once) as pool:
+        outcomes = pool.map(build, months) if at_once > 1 else map(build, months)
+        for is_new, month in zip(track(outcomes, f"Building {table.name}", len(months)), months, strict=True):
+            if is_new:
+                rebuilt.append(month)
+                say(f"{table.name} {month}: {Slice.trailing(home, table, month).rows:,} rows")
     return rebuilt
 
 

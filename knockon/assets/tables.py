@@ -66,7 +66,8 @@ def _materialise(home: Home, tables: list[Table], months: list[str], build: Call
             return False
 
     table = tables[0]
-    rebuilt = build_each(home, table, months, attempt)
+    rebuilt = build_each(home, table, months, attempt, at_once=2)  # one month alone leaves a core idle at times
+    refusals.sort()
     if table.name in CROSS_CHECKS:
         about: dict[str, Any] = {
             "rules": len(rules_for(table)),

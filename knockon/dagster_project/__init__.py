@@ -1,1 +1,5 @@
 """Entry points: Dagster definitions, jobs, automation and the command line."""
+
+import gc
+
+gc.set_threshold(100_000)  # by default, a quarter of the time that imports take goes to looking for garbage

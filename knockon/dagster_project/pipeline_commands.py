@@ -41,7 +41,8 @@ def _check_days(train_until: str, validate_until: str) -> None:
 def _ingest(home: Home, months: list[str], source: Path | None, replace: bool = False) -> None:
     from knockon.assets.sources.folder import files_under
 
-    sources = files_under(home, source.expanduser()) if source else []
+    folder = source.expanduser() if source else home.default_source
+    sources = files_under(home, folder) if folder else []
     if sources and not replace and standstill.is_repeat(home, months, sources):
         say("Nothing has changed since the last ingest")
         return

@@ -6,6 +6,10 @@ create macro tidy(text) as if(regexp_full_match(text, '[!-~]+'), text, trimmed(t
 
 create macro day_text(text) as trimmed(regexp_replace(trimmed(text), '[T ,]+\d\d?:\d\d.*$|^(\d{5})[.,]\d+$', '\1'));
 
+create macro is_plain_stamp(text) as regexp_full_match(text, '\d{4}-\d\d-\d\dT\d\d:\d\d:00');
+
+create macro stamp_day(text) as if(is_plain_stamp(text), substring(text, 1, 10), day_text(text));
+
 -- Minutes after midnight, from a time such as 13:05, 13:05:00 or 1:05 PM.
 create macro colon_clock(text) as
 try_cast(regexp_extract(text, '(\d\d?):[0-5]\d', 1) as integer)
@@ -84,10 +88,12 @@ create macro as_of() as minute_of(getvariable('as_of')::timestamp);
 -- No cutoff is earlier: the longest horizon is two days, and no airport's clock is a day ahead of UTC.
 create macro earliest_cutoff() as coalesce(as_of(), minute_of(span_start()::timestamp) - 3 * 1440);
 
--- Days that turn at 09:00 UTC, when the network sleeps.
-create macro operating_day(minutes) as (minutes - 540) // 1440;
+create macro latest_cutoff() as coalesce(as_of(), minute_of(span_end()::timestamp) + 1440);
 
-create macro on_day(scope, minutes) as xor(scope, operating_day(minutes)::ubigint);
+-- Operating days turn at 09:00 UTC, when the network sleeps.
+create macro end_of_operating_day(minutes) as (minutes + 900) // 1440 * 1440 + 540;
+
+create macro next_step(minutes) as (minutes + 4) // 5 * 5;
 
 -- The value that differs from minutes by whole days, and lies in the 24 hours from lowest.
 create macro same_clock(minutes, lowest) as ((minutes - lowest) % 1440 + 1440) % 1440 + lowest;
@@ -105,11 +111,14 @@ create macro is_late(delay) as delay > 15;
 
 create macro capped(delay) as least(delay, 180);
 
-create macro mean_of(total, size) as (total / nullif(size, 0))::float;
+-- The 2 keeps a share of very few flights low.
+create macro damped_share(part, whole) as part::float / (whole + 2)::float;
 
 create macro flight_id(day, carrier, flight_number, origin, dest) as hash(day, carrier, flight_number, origin, dest);
 
 create macro history_min() as 21 * 1440;
+
+create macro habit_min() as 14 * 1440;
 
 create macro in_reach(leg, departure) as if(departure - leg['sched_dep'] <= 3 * 1440, leg, null);
 
@@ -117,6 +126,15 @@ create macro aircraft_day(day, carrier, tail, flight_number) as
 hash(day, carrier, coalesce(tail, flight_number::varchar));
 
 create macro short_gap_hours() as 3;
+
+create macro reading(report, measure) as case measure
+    when 'temperature_c' then report.temperature_c
+    when 'humidity_pct' then report.humidity_pct
+    when 'wind_speed_ms' then report.wind_speed_ms
+    when 'visibility_km' then report.visibility_km
+    when 'precipitation_mm' then report.precipitation_mm
+    when 'cloud_oktas' then report.cloud_oktas
+end;
 
 create macro clamp(value, low, high) as case when value < low then low when value > high then high else value end;
 

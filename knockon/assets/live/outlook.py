@@ -14,15 +14,16 @@ import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.derivations import FEATURE_STEPS
+from knockon.assets.features.rows import feature_rows
 from knockon.assets.live import schedule, sky
 from knockon.assets.live.schedule import FLIGHT
 from knockon.assets.modelling import default
 from knockon.assets.modelling.scoring import signed
 from knockon.assets.modelling.versions import Version, latest_version, versions_for
 from knockon.assets.months import month_of
-from knockon.assets.schema import FEATURES, FLIGHTS, FORECAST_LEVELS, KEY
+from knockon.assets.schema import FLIGHTS, FORECAST_LEVELS, KEY
 from knockon.assets.sources.airports import airports_table
-from knockon.assets.storage.engine import connect_without_dagster, query, run_steps, set_variables, typed
+from knockon.assets.storage.engine import connect_without_dagster, query, run_steps, set_variables
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
@@ -105,11 +106,10 @@ def may_forecast(home: Home, day: date) -> bool:
 def _outlook(home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path | None, notes: list[str]) -> Outlook:
     notes += schedule.add_history(home, db, as_of)
     sky.load_weather(home, db, source, as_of)
-    steps = list(FEATURE_STEPS)
-    steps.insert(steps.index("features/legs") + 1, "features/airport_status")
-    run_steps(db, *steps)
+    run_steps(db, *FEATURE_STEPS, "features/airport_status")
+    db.register("features", feature_rows(db).read_all())
     rows = db.sql(
-        f"select {typed(FEATURES)}, tail from features join (select {FLIGHT}, tail from file_flights) using ({FLIGHT}) "
+        f"select features.*, tail from features join (select {FLIGHT}, tail from file_flights) using ({FLIGHT}) "
         f"order by carrier, tail, sched_dep_utc, {FLIGHT}"
     ).to_arrow_table()
     if not rows.num_rows:

@@ -4,15 +4,16 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from knockon.assets.cleaning import SCHEDULING
+from knockon.assets.cleaning import load_source_rows
 from knockon.assets.months import month_of, shift
 from knockon.assets.schema import FLIGHTS, KEY
 from knockon.assets.sources.delimited import find_sheets, read_rows
 from knockon.assets.sources.folder import WORKBOOKS
 from knockon.assets.sources.layouts import BTS, SCHEDULE
-from knockon.assets.sources.staging import parse
+from knockon.assets.sources.parsing import parse_flights
 from knockon.assets.storage.engine import query, run_steps, set_variables
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
@@ -43,24 +44,20 @@ def load_file(home: Home, db: DuckDBPyConnection, path: Path, as_of: datetime) -
         raise UserError(f"{path.name} holds no table of flights: {why}")
     for sheet in sheets:
         SCHEDULE.require(sheet.header, path.name)
-    select, _ = parse(home, db, sheets[0], pa.concat_tables(map(read_rows, sheets)), path.name)
+    rows = parse_flights(home, db, sheets[0], pa.concat_tables(map(read_rows, sheets)))
     first_day, notes = first_day_for(as_of), []
-    db.execute(
-        f"create table source_rows as select *, row_number() over () as row_id from ({select}) "
-        "where coalesce(day >= ?, true)",
-        [first_day - timedelta(days=25)],
-    )
+    load_source_rows(db, rows.filter(pc.field("day").is_null() | (pc.field("day") >= first_day - timedelta(days=25))))
     [(earliest, last)] = db.execute("select min(day), max(day) from source_rows").fetchall()
     if last is None or last < first_day:
         raise UserError(f"{path.name} has no flight left to depart at {as_of:%Y-%m-%d %H:%M} UTC")
     if (last - as_of.date()).days > MOST_DAYS_AHEAD:
         raise UserError(f"{path.name} runs to {last}, over the limit of {MOST_DAYS_AHEAD} days after --as-of")
     set_variables(db, span_start=earliest, span_end=last + timedelta(days=1))
-    run_steps(db, SCHEDULING[0], "live/new_airports")
+    run_steps(db, "live/new_airports")
     db.execute("insert into airports by name from new_airports")
     if new := [code for (code,) in db.execute("select code from new_airports").fetchall()]:
         notes.append(f"no list has the airport(s) {', '.join(new[:10])}, so their clocks are inferred from the file")
-    run_steps(db, *SCHEDULING[1:])
+    run_steps(db, "staging/utc_offsets", "staging/scheduled_flights")
     db.execute(f"create or replace table scheduled_flights as {query('live/known_flights')}")
     run_steps(db, "staging/judged_flights")
     db.execute(
@@ -96,7 +93,7 @@ def add_history(home: Home, db: DuckDBPyConnection, as_of: datetime) -> list[str
     db.execute(f"create view stored_flights as {recent.select}")
     db.execute(
         f"create table flights as from file_flights union all by name "
-        f"select * from ({query('live/known_history')}) anti join file_flights using ({FLIGHT})"
+        f"select * from ({query('live/known_history')}) anti join file_flights using ({FLIGHT}) order by {FLIGHT}"
     )
     notes = []
     [(days,)] = db.execute(

@@ -16,9 +16,9 @@ from knockon.assets.sources.delimited import Sheet, read_rows
 from knockon.assets.sources.folder import files_under, sheets_in, station_list_among
 from knockon.assets.sources.layouts import LCD
 from knockon.assets.sources.manifests import read_manifest
-from knockon.assets.sources.publishers import has_publisher_name
-from knockon.assets.sources.staging import parse, staged_id
-from knockon.assets.sources.stations import Station, match, read_station_list
+from knockon.assets.sources.parsing import parse_weather
+from knockon.assets.sources.staging import staged_id
+from knockon.assets.sources.stations import match, read_station_list
 from knockon.assets.storage.engine import query, typed
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
@@ -45,19 +45,14 @@ def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetim
     sheets = [
         sheet
         for sheet in sheets_in(paths, LCD, [month_of(as_of - HISTORY), month])
-        if staged_id(home, sheet)[0] not in ingested
+        if staged_id(home, sheet) not in ingested
     ]
-    # A query costs more to plan than to run on a few days of one station, so NOAA's own files are parsed as one.
-    bulk = [sheet for sheet in sheets if has_publisher_name(sheet.file.path) and "STATION" in sheet.header]
-    groups = [*([sheet] for sheet in sheets if sheet not in bulk), *[bulk] * bool(bulk)]
-    stations: list[Station] = []
-    for rank, group in enumerate(groups):
-        with ThreadPoolExecutor(2) as pool:
-            rows = pa.concat_tables(pool.map(lambda sheet: _near(sheet, as_of), group))
-        select, found = parse(home, db, group[0], rows, ", ".join(sheet.file.name for sheet in group))
-        stations += found
-        into = "insert into source_reports" if rank else "create table source_reports as"
-        db.execute(f"{into} select *, {rank} as file_rank from ({select})")
+    if not sheets:
+        return False
+    with ThreadPoolExecutor(2) as pool:
+        reports, found = parse_weather(home, db, sheets, list(pool.map(lambda sheet: _near(sheet, as_of), sheets)))
+    db.register("source_reports", reports.rename_columns({"file": "file_rank"}))
+    stations = [station for some in found for station in some]
     ends = db.execute("select distinct unnest([origin, dest]) from file_flights").fetchall()
     flown = [code for (code,) in ends if code in airports()]
     matched = match(flown, stations, read_station_list(station_list_among(paths)), home.settings.stations, {})

@@ -1,22 +1,19 @@
 """Bring a range of months' files into the home, from the publishers or from a folder, and list them by month."""
 
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
-
-from duckdb import DuckDBPyConnection
 
 from knockon.assets.months import shift
 from knockon.assets.schema import FLIGHTS
 from knockon.assets.sources import publishers
-from knockon.assets.sources.delimited import find_sheets
+from knockon.assets.sources.delimited import Sheet, find_sheets
 from knockon.assets.sources.download import Downloader, DownloadError, kept_edition
 from knockon.assets.sources.folder import files_under, is_simulated, sheets_in, stage_all, station_list_among
 from knockon.assets.sources.layouts import BTS, LCD
 from knockon.assets.sources.manifests import Manifest, read_manifest, write_manifest
 from knockon.assets.sources.staging import Staged, stage
 from knockon.assets.sources.stations import Position, candidates, match, read_station_list
-from knockon.assets.storage.engine import connect, connection_per_thread
+from knockon.assets.storage.engine import connect
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
@@ -47,7 +44,7 @@ def collect_flights(home: Home, months: list[str], source: Path | None) -> dict[
 
 def collect_weather(home: Home, months: list[str], source: Path | None, replace: bool) -> dict[str, Manifest]:
     """New files are added to those that a month had, unless `replace` is set."""
-    flown = {month: _airports_flown(home, month) for month in months}
+    flown = _airports_flown(home, months)
     wanted = sorted({near for month in months for near in _months_read_for(month)})
     if source:
         paths = files_under(home, source)
@@ -86,11 +83,15 @@ def _identity(file: Staged) -> tuple[str, ...]:
     return file.name, min(file.rows_by_month)[:4], *(station.key for station in file.stations)
 
 
-def _airports_flown(home: Home, month: str) -> list[str]:
-    flights = Slice.trailing(home, FLIGHTS, month)
+def _airports_flown(home: Home, months: list[str]) -> dict[str, list[str]]:
     with connect(home) as db:
-        rows = db.execute(f"select distinct unnest([origin, dest]) from ({flights.select}) order by all").fetchall()
-    return [airport for (airport,) in rows]
+
+        def in_month(month: str) -> list[str]:
+            Slice.trailing(home, FLIGHTS, month).bind(db)
+            ends = db.execute("select distinct origin, dest from flights").fetchall()
+            return sorted({airport for route in ends for airport in route})
+
+        return {month: in_month(month) for month in months}
 
 
 class _WeatherDownloads:
@@ -111,28 +112,40 @@ class _WeatherDownloads:
         say(f"Checking NOAA for the weather of {len(months_of)} airports")
         self.listed = read_station_list(self._fetch(publishers.station_list_file(self.home)))
         options = candidates(months_of, self.listed, self.home.settings.stations)
-        threads = self.home.settings.downloads.connections
-        with connection_per_thread(self.home) as connection, ThreadPoolExecutor(threads) as pool:
-            found = pool.map(lambda code: self._stage_airport(connection(), options[code], months_of[code]), months_of)
-            staged = {file.id: file for files in track(found, "Downloading weather", len(months_of)) for file in files}
+        staged: dict[str, Staged] = {}
+        for choice in range(max(map(len, options.values()))):
+            trying = {code: options[code][choice] for code in months_of if months_of[code] and options[code][choice:]}
+            for code, file in self._stage_stations(trying, months_of):
+                staged[file.id] = file
+                months_of[code] -= file.rows_by_month.keys()
         if self.failures:
             say(f"Warning: {self.failures} weather download(s) failed; the next run tries them again")
         return list(staged.values())
 
-    def _stage_airport(self, db: DuckDBPyConnection, stations: list[str], months: set[str]) -> list[Staged]:
-        staged: list[Staged] = []
-        for station in stations:
-            years = sorted({int(near[:4]) for month in months for near in _months_read_for(month)})
-            paths = [self._fetch(publishers.station_year_file(self.home, station, year)) for year in years]
-            for path in filter(None, paths):
-                try:
-                    staged += map(partial(stage, self.home, db), find_sheets(path))
-                except UserError as error:
-                    say(f"Warning: left out {error}")
-            months = months - {month for file in staged for month in file.rows_by_month}
-            if not months:
-                break
-        return staged
+    def _stage_stations(self, stations: dict[str, str], months_of: dict[str, set[str]]) -> list[tuple[str, Staged]]:
+        """The files of each airport's station for these months, each with its airport."""
+        wanted = [
+            (code, publishers.station_year_file(self.home, station, year))
+            for code, station in stations.items()
+            for year in sorted({int(near[:4]) for month in months_of[code] for near in _months_read_for(month)})
+        ]
+        with ThreadPoolExecutor(self.home.settings.downloads.connections) as pool:
+            found = track(
+                pool.map(self._fetch_sheets, [path for _, path in wanted]), "Downloading weather", len(wanted)
+            )
+            sheets = [(code, sheet) for some, (code, _) in zip(found, wanted, strict=True) for sheet in some]
+        results = stage(self.home, [sheet for _, sheet in sheets])
+        for result in results:
+            if isinstance(result, UserError):
+                say(f"Warning: left out {result}")
+        return [(code, file) for (code, _), file in zip(sheets, results, strict=True) if isinstance(file, Staged)]
+
+    def _fetch_sheets(self, target: Path) -> list[Sheet]:
+        try:
+            return find_sheets(target) if self._fetch(target) else []
+        except UserError as error:
+            say(f"Warning: left out {error}")
+            return []
 
     def _fetch(self, target: Path) -> Path | None:
         try:

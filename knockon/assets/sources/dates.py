@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 import dateutil.parser
 
@@ -48,6 +49,7 @@ def _is_run_of_days(days: dict[str, date]) -> bool:
     return (max(days.values()) - min(days.values())).days < 2 * len(days)
 
 
+@lru_cache(2**14)
 def _read_day(text: str, is_day_first: bool) -> date | None:
     try:
         if match := YEAR_FIRST.fullmatch(text):

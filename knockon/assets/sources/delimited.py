@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, BinaryIO, TextIO, cast
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 from isal import isal_zlib
@@ -23,7 +24,7 @@ MAX_ZIP_MEMBERS = 10_000
 MAX_LINES = 20_000_000  # a year of flights has 8 million
 MAX_RAGGED_LINES = 1_100_000  # more than a spreadsheet holds
 TITLE_LINES = 30
-BLOCK_CHARS = 2**22
+BLOCK_CHARS = 2**20
 INFLATE_ERROR = cast(type[Exception], isal_zlib.error)
 EVERYDAY_HEADERS = ("carrier", "flight_number", "tail")
 DELIMITERS = ",;\t|"
@@ -34,6 +35,7 @@ class TextFile:
     """A file, or one member of a zip. A member is only ever opened as a stream, so its name never becomes a path."""
 
     path: Path
+    size: int  # in bytes, unzipped
     member: str | None = None
 
     @property
@@ -82,7 +84,7 @@ def find_sheets(path: Path) -> list[Sheet]:
     with path.open("rb") as file:
         is_zip = file.read(4) == b"PK\x03\x04"
     if not is_zip:
-        files, size = [TextFile(path)], path.stat().st_size
+        files = [TextFile(path, path.stat().st_size)]
     else:
         with _zip_faults(path), zipfile.ZipFile(path) as archive:
             members = [member for member in archive.infolist() if not member.is_dir()]
@@ -90,10 +92,10 @@ def find_sheets(path: Path) -> list[Sheet]:
             raise UserError(f"{path.name} holds more than the limit of {MAX_ZIP_MEMBERS:,} files")
         if any(member.flag_bits & 1 for member in members):
             raise UserError(f"{path.name} is encrypted: unzip it first")
-        files = [TextFile(path, member.filename) for member in members]
-        size = sum(member.file_size for member in members)  # zipfile never reads past a declared size
+        # zipfile never reads past a declared size.
+        files = [TextFile(path, member.file_size, member.filename) for member in members]
     sheets = [sheet for file in files if (sheet := _find_header(file))]
-    if sheets and size > MAX_FILE_BYTES:
+    if sheets and sum(file.size for file in files) > MAX_FILE_BYTES:
         raise UserError(f"{path.name} is over the limit of {MAX_FILE_BYTES // 2**30} GiB unzipped: split it by month")
     return sheets
 
@@ -109,7 +111,7 @@ def _find_header(file: TextFile) -> Sheet | None:
                 return None
             if len(line) == MAX_LINE_CHARS and is_csv:
                 raise _long_line(file)
-            for delimiter in DELIMITERS:
+            for delimiter in filter(line.__contains__, DELIMITERS):
                 header = _split(line, delimiter)
                 layout = max((BTS, LCD), key=lambda layout: len(layout.positions(header)))
                 if _is_telling(layout, header):
@@ -132,21 +134,23 @@ def _long_line(file: TextFile) -> UserError:
     return UserError(f"{file.name} has a line over the limit of {MAX_LINE_CHARS:,} characters")
 
 
-def _blocks(sheet: Sheet) -> Iterator[str]:
+def _blocks(sheet: Sheet) -> Iterator[bytes]:
     """The text below the header in runs of whole lines, up to the first line that is too long."""
     with sheet.file.open() as text:
         for _ in range(sheet.lines_before_data):
             text.readline()
         lines = 0
         while block := text.read(BLOCK_CHARS) + text.readline(MAX_LINE_CHARS):
-            if (lines := lines + block.count("\n")) > MAX_LINES:
+            content = block.encode()
+            lines += int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+            if lines > MAX_LINES:
                 raise UserError(f"{sheet.file.name} is over the limit of {MAX_LINES:,} lines: split it by month")
             start = 0
             while len(block) - start >= MAX_LINE_CHARS:
                 start = block.rfind("\n", start, start + MAX_LINE_CHARS) + 1
                 if start == 0:
                     raise _long_line(sheet.file)
-            yield block
+            yield content
 
 
 def read_rows(sheet: Sheet) -> pa.Table:
@@ -172,10 +176,10 @@ def _batches(sheet: Sheet) -> Iterator[pa.Table]:
         include_missing_columns=True,
         strings_can_be_null=True,
         null_values=[""],
+        check_utf8=False,
     )
-    rows, block = 0, ""
-    for block in _blocks(sheet):
-        content = block.encode()
+    rows, content = 0, b""
+    for content in _blocks(sheet):
         read = pyarrow.csv.ReadOptions(column_names=names, block_size=len(content) + 1, use_threads=False)
         try:
             batch = pyarrow.csv.read_csv(pa.py_buffer(content), read, parse, convert)
@@ -184,7 +188,7 @@ def _batches(sheet: Sheet) -> Iterator[pa.Table]:
             raise UserError(f"{sheet.file.name}: {too_many if len(ragged) > MAX_RAGGED_LINES else error}") from error
         rows += batch.num_rows
         yield batch.rename_columns(schema.names)
-    unfinished_line = block.rpartition("\n")[2]
+    unfinished_line = content.rpartition(b"\n")[2].decode()
     yield pa.Table.from_pylist(list(_mend(sheet, ragged, places, rows, unfinished_line)), schema)
 
 
@@ -206,6 +210,6 @@ def read_to_end(sheet: Sheet) -> None:
     """Raise unless the file is whole: a zip's checksum holds, and the last row has all its fields."""
     last_line = ""
     for block in _blocks(sheet):
-        last_line = block.rpartition("\n")[2]
+        last_line = block.rpartition(b"\n")[2].decode()
     if last_line and len(_split(last_line, sheet.delimiter)) < len(sheet.header):
         raise UserError(f"{sheet.file.name} ends in the middle of a row")

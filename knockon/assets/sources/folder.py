@@ -2,21 +2,19 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-
-from duckdb import DuckDBPyConnection
 
 from knockon.assets.months import month_of
 from knockon.assets.sources.delimited import Sheet, find_sheets, read_rows
 from knockon.assets.sources.layouts import BTS, Layout
+from knockon.assets.sources.parsing import load_rows
 from knockon.assets.sources.publishers import has_publisher_name, may_hold
-from knockon.assets.sources.staging import Staged, load_rows, stage
+from knockon.assets.sources.staging import Staged, stage
 from knockon.assets.sources.stations import STATION_LIST
-from knockon.assets.storage.engine import connection_per_thread
+from knockon.assets.storage.engine import connect
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
-from knockon.progress import say, track
+from knockon.progress import say
 
 SIMULATED_MARKER = "SIMULATED.txt"
 WORKBOOKS = (".xls", ".xlsx", ".ods", ".numbers")
@@ -60,29 +58,27 @@ def sheets_in(paths: Iterable[Path], layout: Layout, months: list[str]) -> Itera
 
 
 def stage_all(home: Home, sheets: list[Sheet], months: list[str]) -> list[Staged]:
-    def stage_one(sheet: Sheet) -> Staged | None:
-        try:
-            return stage(home, connection(), sheet)
-        except UserError as error:
-            if _may_matter(home, connection(), sheet, months):
-                raise
-            say(f"Skipped, as it is about other months: {error}")
-            return None
-
-    with connection_per_thread(home) as connection, ThreadPoolExecutor(2) as pool:
-        staged = track(pool.map(stage_one, sheets), "Reading files", len(sheets))
-        files = list({file.id: file for file in staged if file}.values())
+    found = {}
+    for sheet, result in zip(sheets, stage(home, sheets), strict=True):
+        if isinstance(result, Staged):
+            found[result.id] = result
+        elif _may_matter(home, sheet, months):
+            raise result
+        else:
+            say(f"Skipped, as it is about other months: {result}")
+    files = list(found.values())
     for file in files:
         if not file.rows_by_month:
             say(f"Skipped {file.name}: it has a header, but no flights or hourly reports")
     return files
 
 
-def _may_matter(home: Home, db: DuckDBPyConnection, sheet: Sheet, months: list[str]) -> bool:
+def _may_matter(home: Home, sheet: Sheet, months: list[str]) -> bool:
     """Whether a file that cannot be used has rows for these months, or dates that cannot be read either."""
-    try:
-        load_rows(home, db, sheet, read_rows(sheet))
-    except UserError:
-        return True
-    held = {month_of(day) for (day,) in db.execute("select day from file_days").fetchall()}
+    with connect(home) as db:
+        try:
+            load_rows(home, db, [sheet], [read_rows(sheet)])
+        except UserError:
+            return True
+        held = {month_of(day) for (day,) in db.execute("select day from file_days").fetchall()}
     return not held or bool(held.intersection(months))

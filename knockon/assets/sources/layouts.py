@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from knockon.assets.schema.flights import SOURCE_FIELDS
 from knockon.errors import UserError
 
 
+@lru_cache(4096)
 def _plain(header: str) -> str:
     return re.sub("[^A-Z0-9]", "", header.upper())
 

@@ -1,18 +1,21 @@
 """Parse each raw file once, into Parquet that is named after its content."""
 
 import shutil
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
-from knockon.assets.sources.dates import read_days
 from knockon.assets.sources.delimited import Sheet, read_rows
 from knockon.assets.sources.layouts import BTS
-from knockon.assets.sources.stations import Station, describe_stations
-from knockon.assets.storage.engine import query, run_steps, save_quickly, scan, set_variables
+from knockon.assets.sources.parsing import parse_flights, parse_weather
+from knockon.assets.sources.stations import Station
+from knockon.assets.storage.engine import ROW_GROUP, connection_per_thread, save_quickly
 from knockon.assets.storage.files import (
     code_digest,
     digest,
@@ -25,12 +28,11 @@ from knockon.assets.storage.files import (
 )
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
+from knockon.progress import track
 
-READER_CODE = (
-    *(f"assets/sources/{name}.py" for name in ("layouts", "delimited", "dates", "staging", "stations")),
-    "sql/macros.sql",
-    "sql/sources/*.sql",
-)
+READERS = ("layouts", "delimited", "dates", "spellings", "parsing", "staging", "stations")
+READER_CODE = (*(f"assets/sources/{name}.py" for name in READERS), "sql/macros.sql", "sql/sources/*.sql")
+BATCH_BYTES = 2**27
 
 
 @dataclass(frozen=True)
@@ -50,66 +52,82 @@ class Staged:
         return home.root / "staged" / f"{self.id}.parquet"
 
 
-def staged_id(home: Home, sheet: Sheet) -> tuple[str, str]:
-    """The name of a sheet's parse, and the digest of its file."""
-    file, content = sheet.file, _content_of(home, sheet.file.path)
-    return digest(content, file.name, file.member, home.settings.date_order, code_digest(*READER_CODE)), content
+def staged_id(home: Home, sheet: Sheet, content: str = "") -> str:
+    """The name of a sheet's parse."""
+    file, content = sheet.file, content or _content_of(home, sheet.file.path)
+    return digest(content, file.name, file.member, home.settings.date_order, code_digest(*READER_CODE))
 
 
-def _content_of(home: Home, path: Path) -> str:
+def _content_of(home: Home, path: Path, remember: bool = False) -> str:
     """A year of weather is 2 GB, so a file is hashed again only if the system has seen it change."""
-    remembered = read_json(_memo(home, path))
-    return str(remembered["content"]) if remembered else file_digest(path)
-
-
-def _memo(home: Home, path: Path) -> Path:
-    return home.root / "staged" / f"{digest(identity(path))}.seen"
-
-
-def stage(home: Home, db: DuckDBPyConnection, sheet: Sheet) -> Staged:
-    file, memo = sheet.file, _memo(home, sheet.file.path)
-    is_sure = is_settled(file.path)
-    name, content = staged_id(home, sheet)
-    if is_sure and not memo.exists():
+    memo, is_sure = home.root / "staged" / f"{digest(identity(path))}.seen", is_settled(path)
+    if remembered := read_json(memo):
+        return str(remembered["content"])
+    content = file_digest(path)
+    if remember and is_sure:
         write_json(memo, {"content": content})
+    return content
+
+
+def stage(home: Home, sheets: Sequence[Sheet]) -> list[Staged | UserError]:
+    """For each sheet, its parse or why it has none."""
+    with connection_per_thread(home) as connection, ThreadPoolExecutor(2) as pool:
+
+        def attempt(batch: list[Sheet]) -> list[Staged | UserError]:
+            try:
+                return [*_stage_together(home, connection, batch)]
+            except UserError as error:
+                return [error] if len(batch) == 1 else [result for sheet in batch for result in attempt([sheet])]
+
+        results = (result for batch in pool.map(attempt, _batches(sheets)) for result in batch)
+        return list(track(results, "Reading files", len(sheets)))
+
+
+def _batches(sheets: Sequence[Sheet]) -> Iterator[list[Sheet]]:
+    batch: list[Sheet] = []
+    for sheet in sheets:
+        is_alone = BTS in (each.layout for each in (*batch, sheet))
+        if batch and (is_alone or sum(each.file.size for each in (*batch, sheet)) > BATCH_BYTES):
+            yield batch
+            batch = []
+        batch.append(sheet)
+    yield from [batch] * bool(batch)
+
+
+def _stage_together(home: Home, connection: Callable[[], DuckDBPyConnection], sheets: list[Sheet]) -> list[Staged]:
+    contents = [_content_of(home, sheet.file.path, remember=True) for sheet in sheets]
+    names = [staged_id(home, sheet, content) for sheet, content in zip(sheets, contents, strict=True)]
+    staged = {name: found for name in names if (found := _earlier(home, name))}
+    new = {name: (sheets[at], contents[at]) for at, name in enumerate(names) if name not in staged}
+    if new:
+        parses = _parse(home, connection(), [sheet for sheet, _ in new.values()])
+        for (name, (sheet, content)), (rows, stations) in zip(new.items(), parses, strict=True):
+            months = {count["values"]: count["counts"] for count in pc.value_counts(rows["month"]).to_pylist()}
+            staged[name] = file = Staged(name, sheet.file.name, dict(sorted(months.items())), stations)
+            with replacing(file.path(home)) as draft:
+                save_quickly(rows.combine_chunks().to_reader(ROW_GROUP), draft, ["month", "local_time"])
+            _keep_raw(home, sheet.file.path, content)
+            write_json(file.path(home).with_suffix(".json"), asdict(file))
+    return [staged[name] for name in names]
+
+
+def _earlier(home: Home, name: str) -> Staged | None:
     about = home.root / "staged" / f"{name}.json"
-    if (stored := read_json(about)) and about.with_suffix(".parquet").exists():
-        for path in (about, about.with_suffix(".parquet")):
-            path.touch()  # in use again, so not to be swept
-        return Staged.from_json(stored)
-
-    sheet.layout.require(sheet.header, file.name)
-    with replacing(about.with_suffix(".parquet")) as draft:
-        select, stations = parse(home, db, sheet, read_rows(sheet), file.name)
-        save_quickly(db, select, draft, ["month", "local_time"])
-        months = db.execute(f"select month, count(*) from ({scan([draft])}) group by month order by month").fetchall()
-    staged = Staged(name, file.name, dict(months), stations)
-    _keep_raw(home, file.path, content)
-    write_json(about, asdict(staged))
-    return staged
+    if not ((stored := read_json(about)) and about.with_suffix(".parquet").exists()):
+        return None
+    for path in (about, about.with_suffix(".parquet")):
+        path.touch()  # in use again, so not to be swept
+    return Staged.from_json(stored)
 
 
-def parse(home: Home, db: DuckDBPyConnection, sheet: Sheet, rows: pa.Table, name: str) -> tuple[str, list[Station]]:
-    """A query over these rows of text, which stays valid until the next parse, and the stations in them."""
-    set_variables(db, source_file=name)
-    load_rows(home, db, sheet, rows)
-    if sheet.layout is BTS:
-        return query("sources/bts_rows"), []
-    run_steps(db, "sources/lcd_values", "sources/lcd_stations")
-    return query("sources/lcd_reports"), describe_stations(db, sheet.file)
-
-
-def load_rows(home: Home, db: DuckDBPyConnection, sheet: Sheet, rows: pa.Table) -> None:
-    """Fill `file_rows` with the sheet's text, and `file_days` with the date of each spelling in it."""
-    db.register("file_rows", rows)
-    spellings = db.execute(query("sources/bts_dates" if sheet.layout is BTS else "sources/lcd_dates")).fetchall()
-    order = "month-first" if any(is_month_first for _, _, is_month_first in spellings) else home.settings.date_order
-    months = {text: month for text, month, _ in spellings if text}
-    days = read_days(months, sheet.file.name, order, months)
-    if spellings and not days:
-        raise UserError(f"{sheet.file.name} has no date that can be read; its first is {min(months, default='')!r}")
-    columns = {"day_text": pa.array(days, pa.string()), "day": pa.array(days.values(), pa.date32())}
-    db.register("file_days", pa.table(columns))
+def _parse(home: Home, db: DuckDBPyConnection, sheets: list[Sheet]) -> list[tuple[pa.Table, list[Station]]]:
+    for sheet in sheets:
+        sheet.layout.require(sheet.header, sheet.file.name)
+    if sheets[0].layout is BTS:
+        return [(parse_flights(home, db, sheet, read_rows(sheet)), []) for sheet in sheets]
+    reports, stations = parse_weather(home, db, sheets, [read_rows(sheet) for sheet in sheets])
+    edges = reports["file"].to_numpy().searchsorted(range(len(sheets) + 1))
+    return [(reports[edges[file] : edges[file + 1]].drop_columns("file"), found) for file, found in enumerate(stations)]
 
 
 def _keep_raw(home: Home, path: Path, content: str) -> None:

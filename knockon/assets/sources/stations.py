@@ -1,12 +1,12 @@
 """Which weather station serves which airport."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from knockon.assets.sources.airports import airports, distances_km
@@ -47,10 +47,10 @@ def read_station_list(path: Path | None) -> dict[str, Position]:
 
 def candidates(flown: Iterable[str], listed: Mapping[str, Position], chosen: Mapping[str, str]) -> dict[str, list[str]]:
     """For each airport, the ids worth trying, best first: a listed station may have closed, or have no file."""
-    usable = {station: position for station, position in listed.items() if station[2] in NETWORKS}
+    stations_near = _finder({station: position for station, position in listed.items() if station[2] in NETWORKS})
 
     def ranked(airport: str) -> list[str]:
-        near = _within_reach(_position(airport), usable)
+        near = stations_near(_position(airport))
         # Of two stations at one airfield, the airport network's has the fuller reports.
         return sorted(near, key=lambda station: near[station] + 3 * NETWORKS.index(station[2]))[:CANDIDATES]
 
@@ -75,29 +75,30 @@ def match(
             places.setdefault(station.key, known[station.key])
     # A station that only the list could place keeps its airport when a later source comes without the list.
     matched = {airport: key for airport, key in earlier.items() if key not in places}
+    stations_near, airports_near = _finder(places), _finder({code: _position(code) for code in airports()})
     for airport in flown:
-        if near := _within_reach(_position(airport), places):
+        if near := stations_near(_position(airport)):
             matched[airport] = next(iter(near))
     for key in sorted(places.keys() - matched.values()):
-        if near := _within_reach(places[key], _airport_positions()):
+        if near := airports_near(places[key]):
             matched.setdefault(next(iter(near)), key)
     matched |= {airport: station_key(station) for airport, station in chosen.items() if airport in airports()}
     return {airport: key for airport, key in sorted(matched.items()) if key in keys}
 
 
-def describe_stations(db: DuckDBPyConnection, file: TextFile) -> list[Station]:
+def describe_stations(db: DuckDBPyConnection, files: Sequence[TextFile]) -> list[list[Station]]:
     """Settle each station's identity, place and units from `lcd_stations`, and record the keys in `station_keys`."""
-    stations, keys = [], []
-    for name, months, latitude, longitude, icao, fault in db.execute(
-        "select station, months, latitude, longitude, icao, fault from lcd_stations order by station"
+    stations: list[list[Station]] = [[] for _ in files]
+    keys = []
+    for place, name, months, latitude, longitude, icao, fault in db.execute(
+        "select file, station, months, latitude, longitude, icao, fault from lcd_stations order by file, station"
     ).fetchall():
+        file = files[place]
         if fault:
             raise UserError(f"{file.name}{f', station {name}' if name else ''}: {fault}")
         words = re.split("[^A-Za-z0-9]+", Path(file.member or file.name).stem.upper()) if not name else []
         identity = name or next((word for word in words if re.fullmatch(r"\w{3}\d{8}", word)), "")
-        named = {airport.code for airport in airports().values() if airport.icao == icao} or set(words) & set(
-            airports()
-        )
+        named = {airport.code for airport in airports().values() if airport.icao == icao} or airports().keys() & words
         if latitude is None and len(named) == 1:
             latitude, longitude = _position(*named)
         if not identity and latitude is None:
@@ -105,12 +106,10 @@ def describe_stations(db: DuckDBPyConnection, file: TextFile) -> list[Station]:
                 f"{file.name} lacks the column STATION: add it, or name the file after its airport (JFK.csv)"
             )
         key = station_key(identity) or f"{latitude:.2f},{longitude:.2f}"
-        stations.append(Station(key, months, latitude, longitude))
-        keys.append((name, key))
-    db.execute(
-        "create or replace table station_keys as select unnest(?::varchar[]) station, unnest(?::varchar[]) station_key",
-        [[name for name, _ in keys], [key for _, key in keys]],
-    )
+        stations[place].append(Station(key, months, latitude, longitude))
+        keys.append({"file": place, "station": name, "station_key": key})
+    schema = pa.schema({"file": pa.int32(), "station": pa.string(), "station_key": pa.string()})
+    db.register("station_keys", pa.Table.from_pylist(keys, schema))
     return stations
 
 
@@ -118,14 +117,13 @@ def _position(airport: str) -> Position:
     return airports()[airport].latitude, airports()[airport].longitude
 
 
-@cache
-def _airport_positions() -> dict[str, Position]:
-    return {code: _position(code) for code in airports()}
+def _finder(places: Mapping[str, Position]) -> Callable[[Position], dict[str, float]]:
+    """From a position to the distances of the places near enough, nearest first."""
+    names, positions = list(places), np.array(list(places.values())).reshape(-1, 2).T
 
+    def within_reach(here: Position) -> dict[str, float]:
+        distances = distances_km(*here, *positions)
+        near = sorted((float(distances[index]), names[index]) for index in np.flatnonzero(distances <= REACH_KM))
+        return {name: distance for distance, name in near}
 
-def _within_reach(here: Position, places: Mapping[str, Position]) -> dict[str, float]:
-    """The places near enough, nearest first."""
-    names = list(places)
-    distances = distances_km(*here, *np.array(list(places.values())).reshape(-1, 2).T)
-    near = sorted((float(distances[index]), names[index]) for index in np.flatnonzero(distances <= REACH_KM))
-    return {name: distance for distance, name in near}
+    return within_reach

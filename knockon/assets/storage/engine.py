@@ -3,10 +3,11 @@
 import glob
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -14,6 +15,9 @@ from duckdb import DuckDBPyConnection
 from knockon.assets.schema import Table
 from knockon.assets.storage.files import PACKAGE
 from knockon.assets.storage.home import Home
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 ROW_GROUP = 122_880
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
@@ -70,16 +74,24 @@ def run_steps(db: DuckDBPyConnection, *steps: str) -> None:
         db.execute(f"create or replace table {Path(step).name} as {query(step)}")
 
 
-def save_quickly(db: DuckDBPyConnection, select: str, path: Path, filtered_by: Sequence[str]) -> int:
+def bind_steps(db: DuckDBPyConnection, *steps: str) -> None:
+    """The same as views, for rows that are read only once."""
+    for step in steps:
+        db.execute(f"create or replace view {Path(step).name} as {query(step)}")
+
+
+def save_quickly(batches: "pa.RecordBatchReader", path: Path, filtered_by: Sequence[str]) -> int:
     """Write Parquet, and count its rows. On wide tables Arrow's writer takes a third of the time of DuckDB's."""
     import pyarrow.parquet
 
-    batches = db.sql(select).to_arrow_reader(ROW_GROUP)
-    texts = [field.name for field in batches.schema if pyarrow.types.is_string(field.type)]
+    texts = [field.name for field in batches.schema if "string" in str(field.type)]
     options = {"compression": "lz4", "use_dictionary": texts, "write_statistics": list(filtered_by)}
-    with pyarrow.parquet.ParquetWriter(path, batches.schema, **options) as writer:
-        for batch in batches:
-            writer.write_batch(batch)
+    with pyarrow.parquet.ParquetWriter(path, batches.schema, **options) as writer, ThreadPoolExecutor(1) as pool:
+        writing = pool.submit(lambda: None)
+        for batch in batches:  # each is made while the one before it is written
+            writing.result()
+            writing = pool.submit(writer.write_batch, batch)
+        writing.result()
     return int(pyarrow.parquet.read_metadata(path).num_rows)
 
 

@@ -42,6 +42,10 @@ class Home:
         return self.root / "knockon.toml"
 
     @property
+    def default_source(self) -> Path | None:
+        return self.settings.source and self.root / self.settings.source
+
+    @property
     def warehouse(self) -> Path:
         return self.root / "warehouse.duckdb"
 

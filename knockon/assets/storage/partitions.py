@@ -54,31 +54,36 @@ class Partition:
         stamp = self.stamp
         return stamp is not None and stamp.recipe == recipe
 
-    def write(self, db: DuckDBPyConnection, select: str, recipe: str, audit: Callable[[], None] | None = None) -> None:
-        """Store the declared columns of a query. `audit` sees them as the view `draft`, and raises to refuse them."""
+    def write(
+        self,
+        db: DuckDBPyConnection,
+        rows: "str | pa.RecordBatchReader",
+        recipe: str,
+        audit: Callable[[], None] | None = None,
+    ) -> None:
+        """Store the declared columns of a query, or batches that have just those.
+
+        `audit` sees them as the view `draft`, and raises to refuse them.
+        """
         with replacing(self.path) as draft:
-            save = self._save_sorted if self.table.order else self._save_unsorted
-            rows = save(db, f"select {typed(self.table)} from ({select})", draft)
+            count = self._save(db, rows, draft) if isinstance(rows, str) else save_quickly(rows, draft, self.table.key)
             if audit:
                 db.execute(f"create or replace view draft as {scan([draft])}")
                 audit()
             # Features are too large to sort or to hash, and nothing is gained by it: their recipe names them.
             hashed = f"select sum(hash(stored)) from ({scan([draft])}) as stored"
-            stamp = Stamp(recipe, digest(db.execute(hashed).fetchall()) if self.table.order else recipe, rows)
+            stamp = Stamp(recipe, digest(db.execute(hashed).fetchall()) if self.table.order else recipe, count)
             # A crash from here on leaves a file with no stamp, which is rebuilt; never one with a wrong stamp.
             self.path.with_suffix(".json").unlink(missing_ok=True)
         write_json(self.path.with_suffix(".json"), asdict(stamp))
 
-    def _save_sorted(self, db: DuckDBPyConnection, select: str, path: Path) -> int:
+    def _save(self, db: DuckDBPyConnection, select: str, path: Path) -> int:
+        order = ", ".join(self.table.order or self.table.key)
         [(rows,)] = db.execute(
-            f"copy ({select} order by {', '.join(self.table.order)}) to {literal(path)} "
-            "(format parquet, compression zstd, compression_level 1, use_tmp_file false)"
+            f"copy (select {typed(self.table)} from ({select}) order by {order}) "
+            f"to {literal(path)} (format parquet, compression zstd, compression_level 1, use_tmp_file false)"
         ).fetchall()
         return int(rows)
-
-    def _save_unsorted(self, db: DuckDBPyConnection, select: str, path: Path) -> int:
-        db.execute("set preserve_insertion_order = false")
-        return save_quickly(db, select, path, self.table.key)
 
     def write_rows(self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], recipe: str) -> None:
         """Store rows that were made outside DuckDB. The declared columns that they lack are null."""

@@ -1,6 +1,5 @@
 select
     *,
-    count(*) over (partition by flight_id(flight_date, carrier, flight_number, origin, dest)) as rows_with_key,
     date_diff('minute', dep_utc, arr_utc) as actual_block_min,
     if(is_diverted, null, arr_delay_min - dep_delay_min) as en_route_delay_min
-from draft
+from keyed

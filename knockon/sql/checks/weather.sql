@@ -1,10 +1,9 @@
 -- One impossible value is a slip, and is blanked. Many at one airport mean that a column is in other units.
 select
     *,
-    count(*) over (partition by airport, observed_utc) as rows_with_key,
     if(
         count(impossible_values) over whole_month >= greatest(5, 0.1 * count(*) over whole_month),
         impossible_values, null
     ) as values_in_wrong_units
-from draft
+from keyed
 window whole_month as (partition by airport)

@@ -48,12 +48,13 @@ select
     hours.airport,
     moment_of(hours.hour * 60) as hour_utc,
     max(departures.departed) over (
-        partition by hours.airport order by hours.hour rows between 504 preceding and 1 preceding  -- 21 days
+        in_time rows between 504 preceding and 1 preceding  -- 21 days
     ) as peak_capacity,
     coalesce(schedule.density, 0) as density,
     coalesce(schedule.density, 0) / peak_capacity as utilisation,
-    coalesce(lag(departures.delay) over (partition by hours.airport order by hours.hour), 0) as delay_past_hour_min
+    coalesce(lag(departures.delay) over in_time, 0) as delay_past_hour_min
 from hours
 left join departures on hours.airport = departures.airport and hours.hour = departures.hour
 left join schedule on hours.airport = schedule.airport and hours.hour = schedule.hour
+window in_time as (partition by hash(hours.airport) order by hours.hour)
 qualify hours.hour >= hours.first_hour

@@ -1,43 +1,16 @@
--- Each flight at each horizon at which it had not yet left, or at the moment of a live forecast, and
--- what was known then of its aircraft.
-with asked as (
+-- Each flight at each cutoff at which it had not yet left, and what was known then of its aircraft.
+with waiting as (
     select
         *,
-        unnest(if(as_of() is null, getvariable('horizons_min'), [sched_dep - as_of()])) as horizon_min,
-        sched_dep - horizon_min as cutoff
-    from planned
-),
-
-waiting as (
-    select * exclude (dep, cancelled_at)
-    from asked
-    where coalesce(least(dep, cancelled_at) > cutoff, true)
-),
-
-informed as (
-    select
-        waiting.* exclude (aircraft, shift),
-        coalesce(shift.one, 40)::integer as carrier_turn,
-        coalesce(hub.one::integer, carrier_turn) as quick_turn_min,
-        coalesce(hub1.one::integer, carrier_turn) as turn1,
-        route1.one::integer as block1,
-        route1.two::integer as rest1,
-        route2.one::integer as block2,
-        route2.two::integer as rest2,
-        hub.two as hub_tight_turn_delay_min,
-        hub.three as hub_own_delay_min,
-        aircraft.one as aircraft_quick_turn_min,
-        aircraft.two as aircraft_stage_km,
-        aircraft.three as aircraft_own_delay_min,
-        shift.two / 100 as shift_late_share,
-        shift.three as shift_usual_delay_min
-    from waiting
-    left join habits as shift on on_day(waiting.shift, waiting.cutoff) = shift.scope_day
-    left join habits as hub on on_day(hash(waiting.carrier, waiting.origin), waiting.cutoff) = hub.scope_day
-    left join habits as aircraft on on_day(waiting.aircraft, waiting.cutoff) = aircraft.scope_day
-    left join habits as hub1 on on_day(waiting.prev1['hub'], waiting.cutoff) = hub1.scope_day
-    left join habits as route1 on on_day(waiting.prev1['route'], waiting.cutoff) = route1.scope_day
-    left join habits as route2 on on_day(waiting.prev2['route'], waiting.cutoff) = route2.scope_day
+        sched_dep - cutoff as horizon_min,
+        coalesce(shift_quick_turn_min, 40)::integer as carrier_turn,
+        coalesce(hub_quick_turn_min::integer, carrier_turn) as quick_turn_min,
+        coalesce(upline_quick_turn_min::integer, carrier_turn) as turn1,
+        route1_block::integer as block1,
+        route1_rest::integer as rest1,
+        route2_block::integer as block2,
+        route2_rest::integer as rest2
+    from informed
 ),
 
 known as (
@@ -55,7 +28,7 @@ known as (
         sched_dep - prev3.sched_arr as prev3_gap_min,
         known_dep_delay(prev3, cutoff) as prev3_dep_delay_min,
         known_arr_delay(prev3, cutoff) as prev3_arr_delay_min
-    from informed
+    from waiting
 ),
 
 expected as (

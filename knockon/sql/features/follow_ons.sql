@@ -1,10 +1,10 @@
 -- Each leg with what its own turn added. That is known at off-block, so an inbound counts only if it was in by then.
 with packed as (
     select
-        *,
-        if(tail is null, null, lag({
+        * exclude (flight_date, tail, is_cancelled, is_diverted, wheels_off),
+        if(aircraft is null, null, lag({
             'sched_arr': sched_arr, 'arr': arr, 'dest': dest
-        }) over (partition by carrier, tail order by sched_dep, flight_number, origin, dest, flight_date)) as inbound,
+        }) over (partition by aircraft order by sched_dep, rowid::integer)) as inbound,
         if(inbound['arr'] <= dep and inbound['dest'] = origin, inbound['arr'], null) as came_in
     from legs
 )

@@ -24,8 +24,8 @@ reports as (
 
 moments as (
     select
-        coalesce(reports.airport, long_gaps.airport) as airport,
-        coalesce(reports.known_at, long_gaps.known_at) as known_at,
+        hash(coalesce(reports.airport, long_gaps.airport)) as by_airport,
+        coalesce(reports.known_at, long_gaps.known_at)::integer as known_at,
         reports.known_at as reported_at,
         if(reports.known_at is null, null, {
             'wind_direction_deg': reports.wind_direction_deg, 'wind_gust_ms': reports.wind_gust_ms,
@@ -44,9 +44,10 @@ moments as (
 
 carried as (
     select
-        airport,
+        by_airport,
         known_at,
-        max(reported_at) over (partition by airport order by known_at) as reported_at,
+        max(reported_at) over in_time as reported_at,
+        lead(known_at) over in_time as next_at,
         last_value(conditions ignore nulls) over recent as conditions,
         last_value(temperature_c ignore nulls) over recent as temperature_c,
         last_value(humidity_pct ignore nulls) over recent as humidity_pct,
@@ -55,22 +56,30 @@ carried as (
         last_value(precipitation_mm ignore nulls) over recent as precipitation_mm,
         last_value(cloud_oktas ignore nulls) over recent as cloud_oktas
     from moments
-    window recent as (
-        partition by airport order by known_at range between 239 preceding and current row  -- a short gap
-    )
+    window
+        in_time as (partition by by_airport order by known_at),
+        recent as (in_time range between 239 preceding and current row)  -- a short gap
 )
 
 select
-    * exclude (conditions),
-    conditions.*,
-    severity(wind_speed_ms, precipitation_mm, visibility_km, humidity_pct) as weather_severity
+    by_airport,
+    struct_insert(
+        conditions,
+        since := known_at,
+        reported_at := reported_at,
+        temperature_c := temperature_c,
+        humidity_pct := humidity_pct,
+        wind_speed_ms := wind_speed_ms,
+        visibility_km := visibility_km,
+        precipitation_mm := precipitation_mm,
+        cloud_oktas := cloud_oktas,
+        weather_severity := severity(wind_speed_ms, precipitation_mm, visibility_km, humidity_pct)::float
+    ) as state
 from carried
 union all by name
 -- An empty row ends the life of one that nothing follows in five hours, by when a long gap's first fill is due.
 select
-    airport,
-    known_at + 300 as known_at
+    by_airport,
+    { 'since': known_at + 300 } as state
 from carried
-qualify coalesce(
-    lead(carried.known_at) over (partition by airport order by carried.known_at) - carried.known_at > 300, true
-)
+where coalesce(next_at - known_at > 300, true)

@@ -1,4 +1,5 @@
--- The flights in reach of the month, with each event as the minute at which it became known.
+-- The flights in reach of the month, with each event as the minute at which it became known. They stay in the order
+-- of their keys, so `rowid` settles a tie between two legs of one aircraft.
 select
     flight_date,
     carrier,
@@ -9,6 +10,8 @@ select
     distance_km,
     is_cancelled,
     is_diverted,
+    -- Some carriers report fleet numbers, so the carrier is part of a tail.
+    if(tail is null, null, hash(carrier, tail)) as aircraft,
     minute_of(sched_dep_local) - minute_of(flight_date::timestamp) as local_minute,
     minute_of(sched_dep_utc) as sched_dep,
     minute_of(sched_arr_utc) as sched_arr,

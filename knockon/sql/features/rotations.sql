@@ -1,14 +1,14 @@
--- Each flown leg and the one flown before it. Some carriers report fleet numbers, so the carrier is part of a tail.
+-- Each flown leg and the one flown before it.
 with linked as (
     select
         *,
         if(tail is null, null, lag({
             'flight_date': flight_date, 'flight_number': flight_number, 'origin': origin, 'dest': dest,
             'sched_dep': sched_dep, 'sched_arr': sched_arr, 'arr': arr, 'is_diverted': is_diverted
-        }) over (partition by carrier, tail order by sched_dep, flight_number, origin, dest, flight_date)) as earlier,
+        }) over (partition by aircraft order by sched_dep, rowid::integer)) as earlier,
         in_reach(earlier, sched_dep) as prev,
         if(tail is null, null, row_number() over (
-            partition by carrier, tail, flight_date order by sched_dep, flight_number, origin, dest
+            partition by xor(aircraft, hash(flight_date)) order by sched_dep, rowid::integer
         )) as leg_number
     from legs
     where not is_cancelled and flight_date >= span_start() - 5

@@ -1,6 +1,32 @@
 -- Each missing hour within a week of a measure's last observation, and what each rule of the TFT-DCP paper's section
 -- 3.1.3 would put there. Only the columns about the gap's end, and the linear value, use a later report.
-with edges as (
+with turning_points as (
+    select
+        this_hour.*,
+        coalesce(hour_after.observed, 0) as observed_next
+    from weather_hours as this_hour
+    left join weather_hours as hour_before
+        on this_hour.airport = hour_before.airport and this_hour.hour - 1 = hour_before.hour
+    left join weather_hours as hour_after
+        on this_hour.airport = hour_after.airport and this_hour.hour + 1 = hour_after.hour
+    where this_hour.observed & (63 - coalesce(hour_before.observed & hour_after.observed, 0)) > 0
+),
+
+readings as (
+    select
+        turning_points.*,
+        measures.measure,
+        measures.flag,
+        reading(turning_points, measures.measure) as value
+    from turning_points
+    cross join (
+        values ('temperature_c', 1), ('humidity_pct', 2), ('wind_speed_ms', 4), ('visibility_km', 8),
+        ('precipitation_mm', 16), ('cloud_oktas', 32)
+    ) as measures (measure, flag)
+    where turning_points.observed & measures.flag > 0
+),
+
+edges as (
     select
         airport,
         measure,
@@ -9,15 +35,18 @@ with edges as (
         is_extreme as was_extreme,
         lead(hour) over in_time as next_hour,
         lead(value) over in_time as next_value
-    from weather_hours
-    window in_time as (partition by airport, measure order by hour)
-    qualify next_hour is distinct from last_hour + 1
+    from readings
+    window in_time as (partition by hash(airport, flag) order by hour)
+    qualify observed_next & flag = 0
 ),
 
 gaps as (
     select
         *,
-        unnest(range(last_hour + 1, least(next_hour, last_hour + 7 * 24 + 1, as_of() // 60 + 1))) as hour
+        unnest(range(
+            greatest(last_hour + 1, earliest_cutoff() // 60 - 10),  -- no earlier fill lives to see a cutoff
+            least(next_hour, last_hour + 7 * 24 + 1, latest_cutoff() // 60 + 1)
+        ))::integer as hour
     from edges
 ),
 
@@ -26,11 +55,11 @@ history as (
         gaps.airport,
         gaps.measure,
         gaps.hour,
-        round(avg(round(past.value * 1000)::bigint)) / 1000 as value  -- whole numbers add up alike in any order
+        -- Whole numbers add up alike in any order.
+        round(avg(round(reading(past, gaps.measure) * 1000)::bigint)) / 1000 as value
     from gaps
     cross join range(1, 8) as days (back)
-    inner join weather_hours as past
-        on gaps.airport = past.airport and gaps.measure = past.measure and gaps.hour - 24 * days.back = past.hour
+    inner join weather_hours as past on gaps.airport = past.airport and gaps.hour - 24 * days.back = past.hour
     group by all
 ),
 
@@ -55,12 +84,12 @@ nearby as (
         gaps.airport,
         gaps.measure,
         gaps.hour,
-        arg_min(seen.value, (neighbours.distance_km, neighbours.neighbour)) as value,
+        arg_min(reading(seen, gaps.measure), (neighbours.distance_km, neighbours.neighbour)) as value,
         arg_min(seen.is_extreme, (neighbours.distance_km, neighbours.neighbour)) as is_extreme
     from gaps
     inner join neighbours on gaps.airport = neighbours.airport
-    inner join weather_hours as seen
-        on neighbours.neighbour = seen.airport and gaps.measure = seen.measure and gaps.hour = seen.hour
+    inner join weather_hours as seen on neighbours.neighbour = seen.airport and gaps.hour = seen.hour
+    where reading(seen, gaps.measure) is not null
     group by all
 )
 

@@ -1,14 +1,6 @@
 -- Every hour from an airport's first report of the month to its last. A station that is silent across the month's
 -- edge gets its hours up to that edge.
-with filled as (
-    select
-        airport,
-        measure,
-        hour,
-        value,
-        'observed' as fill
-    from weather_hours
-    union all
+with fills as (
     select
         airport,
         measure,
@@ -16,6 +8,26 @@ with filled as (
         if(next_hour - last_hour - 1 <= short_gap_hours(), linear_value, long_value) as value,
         if(next_hour - last_hour - 1 <= short_gap_hours(), 'linear', long_fill) as fill
     from weather_gaps
+),
+
+filled as (
+    select
+        airport,
+        hour,
+        any_value(value) filter (measure = 'temperature_c') as temperature_c,
+        any_value(fill) filter (measure = 'temperature_c') as temperature_fill,
+        any_value(value) filter (measure = 'humidity_pct') as humidity_pct,
+        any_value(fill) filter (measure = 'humidity_pct') as humidity_fill,
+        any_value(value) filter (measure = 'wind_speed_ms') as wind_speed_ms,
+        any_value(fill) filter (measure = 'wind_speed_ms') as wind_speed_fill,
+        any_value(value) filter (measure = 'visibility_km') as visibility_km,
+        any_value(fill) filter (measure = 'visibility_km') as visibility_fill,
+        any_value(value) filter (measure = 'precipitation_mm') as precipitation_mm,
+        any_value(fill) filter (measure = 'precipitation_mm') as precipitation_fill,
+        any_value(value) filter (measure = 'cloud_oktas') as cloud_oktas,
+        any_value(fill) filter (measure = 'cloud_oktas') as cloud_fill
+    from fills
+    group by airport, hour
 ),
 
 stations as (
@@ -49,18 +61,18 @@ hours as (
 select
     hours.airport,
     moment_of(hours.hour * 60) as hour_utc,
-    max(filled.value) filter (filled.measure = 'temperature_c') as temperature_c,
-    coalesce(max(filled.fill) filter (filled.measure = 'temperature_c'), 'missing') as temperature_fill,
-    max(filled.value) filter (filled.measure = 'humidity_pct') as humidity_pct,
-    coalesce(max(filled.fill) filter (filled.measure = 'humidity_pct'), 'missing') as humidity_fill,
-    max(filled.value) filter (filled.measure = 'wind_speed_ms') as wind_speed_ms,
-    coalesce(max(filled.fill) filter (filled.measure = 'wind_speed_ms'), 'missing') as wind_speed_fill,
-    max(filled.value) filter (filled.measure = 'visibility_km') as visibility_km,
-    coalesce(max(filled.fill) filter (filled.measure = 'visibility_km'), 'missing') as visibility_fill,
-    max(filled.value) filter (filled.measure = 'precipitation_mm') as precipitation_mm,
-    coalesce(max(filled.fill) filter (filled.measure = 'precipitation_mm'), 'missing') as precipitation_fill,
-    max(filled.value) filter (filled.measure = 'cloud_oktas') as cloud_oktas,
-    coalesce(max(filled.fill) filter (filled.measure = 'cloud_oktas'), 'missing') as cloud_fill
+    coalesce(seen.temperature_c, filled.temperature_c) as temperature_c,
+    if(seen.temperature_c is null, coalesce(filled.temperature_fill, 'missing'), 'observed') as temperature_fill,
+    coalesce(seen.humidity_pct, filled.humidity_pct) as humidity_pct,
+    if(seen.humidity_pct is null, coalesce(filled.humidity_fill, 'missing'), 'observed') as humidity_fill,
+    coalesce(seen.wind_speed_ms, filled.wind_speed_ms) as wind_speed_ms,
+    if(seen.wind_speed_ms is null, coalesce(filled.wind_speed_fill, 'missing'), 'observed') as wind_speed_fill,
+    coalesce(seen.visibility_km, filled.visibility_km) as visibility_km,
+    if(seen.visibility_km is null, coalesce(filled.visibility_fill, 'missing'), 'observed') as visibility_fill,
+    coalesce(seen.precipitation_mm, filled.precipitation_mm) as precipitation_mm,
+    if(seen.precipitation_mm is null, coalesce(filled.precipitation_fill, 'missing'), 'observed') as precipitation_fill,
+    coalesce(seen.cloud_oktas, filled.cloud_oktas) as cloud_oktas,
+    if(seen.cloud_oktas is null, coalesce(filled.cloud_fill, 'missing'), 'observed') as cloud_fill
 from hours
+left join weather_hours as seen on hours.airport = seen.airport and hours.hour = seen.hour
 left join filled on hours.airport = filled.airport and hours.hour = filled.hour
-group by hours.airport, hours.hour

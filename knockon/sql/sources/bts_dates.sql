@@ -8,6 +8,7 @@ with spellings as (
 )
 
 select
+    0 as file,
     day_text(spelling) as day_text,
     min(whole_number(month_number)) as month_number,
     bool_or(ends_with(spelling, ' 12:00:00 AM')) as is_month_first  -- the web form's own spelling

@@ -1,10 +1,14 @@
--- Every row of a BTS file that is not empty, as text. A row with no readable date goes with the file's main month.
-with spelled as not materialized (
+-- The rows of a BTS file that are not empty. One with no readable date goes with the file's main month.
+with spelled as materialized (
     select
-        *,
+        place,
         coalesce(flight_date, year || '-' || month_number || '-' || day_of_month) as spelling
     from file_rows
-    where coalesce(tidy(origin), tidy(dest), tidy(flight_date), tidy(carrier), damaged_line) is not null
+    where
+        case
+            when origin >= 'A' and origin < 'a' then true
+            else coalesce(tidy(origin), tidy(dest), tidy(flight_date), tidy(carrier), damaged_line) is not null
+        end
 ),
 
 spellings as (
@@ -34,10 +38,10 @@ main_month as (
 )
 
 select
-    spelled.* exclude (spelling),
+    spelled.place,
     days.day,
-    coalesce(days.month, main_month.month) as month,
-    getvariable('source_file') as source_file
+    coalesce(days.month, main_month.month) as month
 from spelled
 cross join main_month
 left join days on spelled.spelling = days.spelling
+order by spelled.place

@@ -1,4 +1,4 @@
--- An LCD file's reports in metric units, still on local standard time.
+-- LCD files' reports in metric units, still on local standard time.
 with reports as (
     select
         lcd_values.* exclude (is_metric),
@@ -6,16 +6,14 @@ with reports as (
         lcd_stations.is_metric,
         coalesce(lcd_values.report_type, case minute(lcd_values.local_time)
             when lcd_stations.routine_minute then 'FM-15' when 0 then 'FM-12' else 'FM-16'
-        end) as kind,
-        -- Layers come lowest first, as COVER:oktas base.
-        lcd_number(regexp_extract(lcd_values.sky, '(?:BKN|OVC|VV)(?::\d+)?S? ([\d.,]+)', 1)) as ceiling_hundreds,
-        coalesce(lcd_values.present_weather, '') as phenomena
+        end) as kind
     from lcd_values
-    inner join lcd_stations on lcd_values.station = lcd_stations.station
-    inner join station_keys on lcd_values.station = station_keys.station
+    inner join lcd_stations using (file, station)
+    inner join station_keys using (file, station)
 )
 
 select
+    file,
     station_key as station,
     local_time,
     utc_ddhhmm,
@@ -31,18 +29,12 @@ select
     round(visibility * if(is_metric, 1, 1.609344), 3) as visibility_km,
     round(if(is_trace, 0, precipitation) * if(is_metric, 1, 25.4), 3) as precipitation_mm,
     is_trace,
-    case
-        when regexp_matches(sky, 'OVC|VV') then 8
-        when contains(sky, 'BKN') then 7
-        when contains(sky, 'SCT') then 4
-        when contains(sky, 'FEW') then 2
-        when regexp_matches(sky, 'CLR|SKC') then 0
-    end as cloud_oktas,
+    cloud_oktas,
     round(ceiling_hundreds * if(is_metric, 100, 30.48)) as ceiling_m,
-    contains(phenomena, 'TS') as is_thunder,
-    regexp_matches(phenomena, 'RA|DZ') as is_rain,
-    regexp_matches(phenomena, 'SN|SG|PL') as is_snow,
-    contains(phenomena, 'FZ') as is_freezing,
-    regexp_matches(phenomena, 'FG|BR') as is_fog,
+    is_thunder,
+    is_rain,
+    is_snow,
+    is_freezing,
+    is_fog,
     present_weather
 from reports

@@ -1,10 +1,11 @@
--- Each station in an LCD file: where it is, its units, and any fault that makes it unsafe to read. No column names
+-- Each station in each LCD file: where it is, its units, and any fault that makes it unsafe to read. No column names
 -- the units. Pressure tells them. Without it: only metric temperatures have tenths, the visibility scale tops out at
 -- 10 miles or 16 km, and version 2's bulk files are metric.
 with evidence as (
     select
+        file,
         station,
-        list_sort(list(distinct strftime(local_time, '%Y-%m'))) as months,
+        list(distinct date_trunc('month', local_time)) as first_days,
         median(latitude) as latitude,
         median(longitude) as longitude,
         mode(icao) as icao,
@@ -12,11 +13,11 @@ with evidence as (
         count(*) filter (visibility = 10) as at_ten_miles,
         count(*) filter (visibility between 16 and 16.15) as at_sixteen_km,
         bool_or(temperature != round(temperature)) as has_tenths,
-        min(stamp) filter (local_time is null or has_time_zone) as unreadable_stamp,
+        min(unreadable_stamp) as unreadable_stamp,
         count(*) > 1 and bool_and(local_time::time = time '00:00') as has_no_times,
         histogram(minute(local_time)) as minutes
     from lcd_values
-    group by station
+    group by file, station
 ),
 
 judged as (
@@ -25,15 +26,17 @@ judged as (
         case
             when metric_share is not null then metric_share > 0.5
             when has_tenths or at_sixteen_km > at_ten_miles then true
-            when contains(getvariable('source_file'), 'LCD_' || station || '_') then true
+            when contains(name, 'LCD_' || station || '_') then true
             when at_ten_miles > 0 then false
         end as is_metric
     from evidence
+    inner join files using (file)
 )
 
 select
+    file,
     station,
-    months,
+    list_sort(list_transform(first_days, lambda day: strftime(day, '%Y-%m'))) as months,
     latitude,
     longitude,
     icao,

@@ -1,49 +1,38 @@
--- The reports in an LCD file, as numbers in the file's own units. Daily and monthly summaries are left out: version 2
--- stamps them at 00:00, where a join on time would see the whole day ahead.
-with parsed as materialized (
+-- The reports in LCD files, with their times. Daily and monthly summaries are left out: version 2 stamps them at
+-- 00:00, where a join on time would see the whole day ahead.
+with reports as (
     select
-        stamp,
-        -- A spreadsheet takes a version 1 id for a number, and may give it decimals or thousands marks.
-        coalesce(regexp_replace(upper(tidy(station)), '[.,]00?$|\W(\d{3})', '\1', 'g'), '') as station,
-        day + to_minutes(case
-            when stamp like '____-__-__T__:__:00'
-                then try_cast(stamp[12:13] as integer) * 60 + try_cast(stamp[15:16] as integer)
-            when contains(stamp, ':') then coalesce(colon_clock(stamp), 0)
-            -- A spreadsheet's day number.
-            else coalesce(round(within(lcd_number(stamp), 30000, 80000) % 1 * 1440)::integer, 0)
-        end) as local_time,
-        regexp_matches(stamp, '(Z|[-+]\d\d:\d\d)\s*$') as has_time_zone,
-        lcd_number(latitude) as latitude,
-        lcd_number(longitude) as longitude,
-        upper(tidy(report_type)) as report_type,
-        nullif(regexp_extract(remarks, '(?:METAR|SPECI) (?:COR )?([A-Z0-9]{4}) ', 1), '') as icao,
-        nullif(regexp_extract(remarks, ' (\d{6})Z', 1), '')::integer as utc_ddhhmm,
-        coalesce(
-            is_hectopascals(station_pressure),
-            is_hectopascals(altimeter),
-            is_hectopascals(sea_level_pressure)
-        ) as is_metric,
-        lcd_number(temperature) as temperature,
-        lcd_number(humidity) as humidity,
-        lcd_number(wind_speed) as wind_speed,
-        lcd_number(wind_gust) as wind_gust,
-        lcd_number(wind_direction) as wind_direction,
-        lcd_number(visibility) as visibility,
-        lcd_number(precipitation) as precipitation,
-        coalesce(upper(tidy(precipitation)) in ('T', 'TS'), false) as is_trace,
-        upper(tidy(sky)) as sky,
-        upper(tidy(present_weather)) as present_weather
-    from file_rows
-    left join file_days on day_text(stamp) = day_text
-    where damaged_line is null and trimmed(stamp) is not null
+        *,
+        stamp_day(stamp) as day_text,
+        try_cast(if(is_plain_stamp(stamp), stamp, null) as timestamp) as plain_time
+    from lcd_rows
+    where
+        damaged_line is null
+        and if(is_plain_stamp(stamp), true, trimmed(stamp) is not null)
+        and coalesce(report_type, '') not in ('SOD', 'SOM', 'REPORT_TYPE')
+        and (
+            coalesce(temperature, wind_speed, visibility, humidity, precipitation) is not null
+            or has_sky
+            or contains(present_weather, '|')
+        )
 )
 
-select *
-from parsed
-where
-    coalesce(report_type, '') not in ('SOD', 'SOM', 'REPORT_TYPE')
-    and (
-        coalesce(temperature, wind_speed, visibility, humidity, precipitation) is not null
-        or contains(sky, ':')
-        or contains(present_weather, '|')
-    )
+select
+    reports.* exclude (
+        stamp, remarks, damaged_line, station_pressure, altimeter, sea_level_pressure, has_sky, day_text, plain_time
+    ),
+    case
+        when plain_time is not null then plain_time
+        when contains(stamp, ':') then day + to_minutes(coalesce(colon_clock(stamp), 0))
+        -- A spreadsheet's day number.
+        else day + to_minutes(coalesce(round(within(lcd_number(stamp), 30000, 80000) % 1 * 1440)::integer, 0))
+    end as local_time,
+    case
+        when plain_time is not null then null
+        when day is null or regexp_matches(stamp, '(Z|[-+]\d\d:\d\d)\s*$') then stamp
+    end as unreadable_stamp,
+    nullif(regexp_extract(remarks, '(?:METAR|SPECI) (?:COR )?([A-Z0-9]{4}) ', 1), '') as icao,
+    nullif(regexp_extract(remarks, ' (\d{6})Z', 1), '')::integer as utc_ddhhmm,
+    coalesce(station_pressure, altimeter, sea_level_pressure) as is_metric
+from reports
+left join file_days using (file, day_text)

@@ -61,17 +61,25 @@ faulted as (
             when arr_delay_min + sched_block_min <= dep_delay_min then 'arrives before it departs'
             when not was_diverted and arr_delay_min - dep_delay_min > 1440 then 'impossible delay'
         end) as row_fault,
+        flight_id(flight_date, carrier, flight_number, origin, dest) as flight_id,
         hash(sched_dep, sched_block_min, tail, dep_delay_min, arr_delay_min, was_cancelled, was_diverted) as content
     from unwrapped
 ),
 
 -- Duplicate = Y marks a code-share swap. Such a row is a flight like any other unless its key repeats.
+repeated_ids as (
+    select flight_id
+    from faulted
+    group by all
+    having count(*) > 1
+),
+
 repeated as (
     select
         row_id,
         if(content = first(content) over same_key, 'duplicate of another row', 'repeated flight key') as reason
     from faulted
-    where row_fault is null
+    where row_fault is null and flight_id in (select repeated_ids.flight_id from repeated_ids)
     window
         same_key as (
             partition by flight_date, carrier, flight_number, origin, dest

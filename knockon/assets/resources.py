@@ -25,6 +25,7 @@ warnings.filterwarnings("ignore", category=dg.BetaWarning)
 Results = Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult]
 ON_GPU = {"dagster-celery/queue": QUEUES["gpu"]}
 TRAINING_MONTHS = 12
+MONTHS_AT_ONCE = 2  # of a data table, since one alone leaves a core idle at times
 MONTHS = dg.MonthlyPartitionsDefinition(FIRST_MONTH, fmt="%Y-%m", end_offset=1)
 # A range of months is one run, so a station-year is read once and a backfill pays for one set of processes.
 BY_MONTH: dict[str, Any] = {"partitions_def": MONTHS, "backfill_policy": dg.BackfillPolicy.single_run()}

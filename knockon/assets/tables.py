@@ -12,6 +12,7 @@ from knockon.assets.cleaning import build_flights, build_weather
 from knockon.assets.derivations import MONTHLY, Derivation
 from knockon.assets.resources import (
     BY_MONTH,
+    MONTHS_AT_ONCE,
     Results,
     Workspace,
     build_each,
@@ -66,7 +67,7 @@ def _materialise(home: Home, tables: list[Table], months: list[str], build: Call
             return False
 
     table = tables[0]
-    rebuilt = build_each(home, table, months, attempt, at_once=2)  # one month alone leaves a core idle at times
+    rebuilt = build_each(home, table, months, attempt, MONTHS_AT_ONCE)
     refusals.sort()
     if table.name in CROSS_CHECKS:
         about: dict[str, Any] = {

@@ -32,7 +32,8 @@ from knockon.progress import track
 
 READERS = ("layouts", "delimited", "dates", "spellings", "parsing", "staging", "stations")
 READER_CODE = (*(f"assets/sources/{name}.py" for name in READERS), "sql/macros.sql", "sql/sources/*.sql")
-BATCH_BYTES = 2**27
+BATCH_BYTES = 2**26
+THREADS = 3  # two to keep the cores busy, while one waits for the disk
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _content_of(home: Home, path: Path, remember: bool = False) -> str:
 
 def stage(home: Home, sheets: Sequence[Sheet]) -> list[Staged | UserError]:
     """For each sheet, its parse or why it has none."""
-    with connection_per_thread(home) as connection, ThreadPoolExecutor(2) as pool:
+    with connection_per_thread(home) as connection, ThreadPoolExecutor(THREADS) as pool:
 
         def attempt(batch: list[Sheet]) -> list[Staged | UserError]:
             try:

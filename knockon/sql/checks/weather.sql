@@ -6,4 +6,4 @@ select
         impossible_values, null
     ) as values_in_wrong_units
 from keyed
-window whole_month as (partition by airport)
+window whole_month as (partition by hash(airport))

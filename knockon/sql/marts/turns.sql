@@ -22,7 +22,7 @@ with ordered as (
         in_reach(earlier, minute_of(sched_dep_utc)) as inbound
     from flights
     where not is_cancelled and flight_date >= span_start() - 5
-    window as_flown as (partition by carrier, tail order by dep_utc, flight_number, origin, dest, flight_date)
+    window as_flown as (partition by hash(carrier, tail) order by dep_utc, flight_number, origin, dest, flight_date)
 ),
 
 flown as (
@@ -68,7 +68,7 @@ routes as (
 
 select
     flown.* exclude (leg_number, turn_min, rushed_min, block_min),
-    row_number() over (order by flown.carrier, flown.tail, flown.leg_number) as leg_id,
+    row_number() over (order by hash(flown.carrier, flown.tail), flown.leg_number) as leg_id,
     greatest(flown.dep_delay_min, 0) as dep_late_min,
     -- BTS gives no arrival for a leg that ended elsewhere. The next leg's lateness is taken to be what it brought.
     if(flown.follows_diversion, dep_late_min, greatest(flown.inbound_delay_min, 0)) as inbound_late_min,

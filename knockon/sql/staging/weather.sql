@@ -25,7 +25,7 @@ original as (
     select *
     from timed
     qualify not is_synoptic or bool_and(is_synoptic) over (
-        partition by airport order by by_stamp range between 90 preceding and current row
+        partition by hash(airport) order by by_stamp range between 90 preceding and current row
     )
 ),
 
@@ -33,7 +33,7 @@ distinct_reports as (
     select *
     from original
     qualify row_number() over (
-        partition by airport, observed
+        partition by hash(airport, observed)
         order by
             not is_routine, file_rank, temperature_c is null, precipitation_mm is null,
             hash(temperature_c, humidity_pct, wind_speed_ms, visibility_km, ceiling_m, present_weather),

@@ -1,7 +1,8 @@
 """The tables that are SQL over other tables: what each reads, and how many months back."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,7 +33,7 @@ from knockon.assets.storage.files import code_digest, digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import WHOLE, Partition, Slice
 
-_FINISHING = threading.Lock()  # it takes most of the memory, so months may overlap only in their other steps
+_FINISHING = threading.Lock()  # making the rows takes most of the memory, so months overlap only before and after
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,18 @@ class Derivation:
                     else:
                         run_steps(db, step)
                 if self.finish:
-                    with _FINISHING:
-                        _store(db, partitions[self.table.name], self.finish(db), recipe)
+                    with ExitStack() as turn:
+                        turn.enter_context(_FINISHING)
+                        _store(db, partitions[self.table.name], _followed_by(self.finish(db), turn.close), recipe)
         return True
+
+
+def _followed_by(rows: pa.RecordBatchReader, action: Callable[[], None]) -> pa.RecordBatchReader:
+    def batches() -> Iterator[pa.RecordBatch]:
+        yield from rows
+        action()
+
+    return pa.RecordBatchReader.from_batches(rows.schema, batches())
 
 
 def _store(db: DuckDBPyConnection, partition: Partition, rows: str | pa.RecordBatchReader, recipe: str) -> None:

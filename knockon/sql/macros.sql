@@ -144,14 +144,16 @@ create macro outside(name, value, low, high) as case when value not between low 
 
 -- What was known of an earlier leg at a cutoff.
 
+create type leg_states as enum ('none', 'cancelled', 'landed', 'diverted', 'airborne', 'overdue', 'not_due');
+
 create macro leg_state(leg, cutoff) as case
-    when leg.sched_dep is null then 'none'
-    when leg.cancelled_at <= cutoff then 'cancelled'
-    when leg.arr <= cutoff then 'landed'
-    when leg.dep <= cutoff and leg.dep + leg.sched_arr - leg.sched_dep + 180 <= cutoff then 'diverted'
-    when leg.dep <= cutoff then 'airborne'
-    when leg.sched_dep <= cutoff then 'overdue'
-    else 'not_due'
+    when leg.sched_dep is null then 'none'::leg_states
+    when leg.cancelled_at <= cutoff then 'cancelled'::leg_states
+    when leg.arr <= cutoff then 'landed'::leg_states
+    when leg.dep <= cutoff and leg.dep + leg.sched_arr - leg.sched_dep + 180 <= cutoff then 'diverted'::leg_states
+    when leg.dep <= cutoff then 'airborne'::leg_states
+    when leg.sched_dep <= cutoff then 'overdue'::leg_states
+    else 'not_due'::leg_states
 end;
 
 create macro known_dep_delay(leg, cutoff) as case
@@ -165,11 +167,11 @@ create macro known_arr_delay(leg, cutoff) as case when leg.arr <= cutoff then le
 -- When the leg reaches the gate, given when the one before it does: a turn takes at least 30 minutes, and a flight
 -- makes up 5. A leg known to be cancelled hands on the time of the one before.
 create macro expected_arrival(leg, state, arrival_before, cutoff) as case state
-    when 'none' then null
-    when 'cancelled' then arrival_before
-    when 'landed' then leg.arr
-    when 'diverted' then cutoff
-    when 'airborne' then greatest(leg.dep + leg.sched_arr - leg.sched_dep - 5, cutoff)
+    when 'none'::leg_states then null
+    when 'cancelled'::leg_states then arrival_before
+    when 'landed'::leg_states then leg.arr
+    when 'diverted'::leg_states then cutoff
+    when 'airborne'::leg_states then greatest(leg.dep + leg.sched_arr - leg.sched_dep - 5, cutoff)
     else greatest(leg.sched_dep, cutoff, arrival_before + 30) + leg.sched_arr - leg.sched_dep - 5
 end;
 

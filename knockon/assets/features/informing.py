@@ -70,6 +70,10 @@ def _fetch(db: DuckDBPyConnection, name: str) -> dict[str, pa.Array]:
 
 
 def _taker(column: pa.Array) -> Callable[[Numbers], pa.Array]:
+    if pa.types.is_string(column.type):  # as codes, text is many times quicker to repeat and to store
+        coded = column.dictionary_encode()
+        codes = Values.of(coded.indices)
+        return lambda rows: pa.DictionaryArray.from_arrays(codes.take(rows), coded.dictionary, safe=False)
     if not pa.types.is_struct(column.type):
         return Values.of(column).take
     fields = [Values.of(field) for field in column.flatten()]

@@ -6,7 +6,6 @@ Most columns need no computing. They go round DuckDB, which would only copy them
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pyarrow as pa
@@ -14,7 +13,7 @@ from duckdb import DuckDBPyConnection
 
 from knockon.assets.features.informing import Informer
 from knockon.assets.schema import FEATURES
-from knockon.assets.storage.engine import ROW_GROUP, query, rows_of, typed
+from knockon.assets.storage.engine import ROW_GROUP, query, rows_of
 
 CODE = ("assets/features/*.py", "assets/gathering.py", "sql/features/*.sql")
 
@@ -37,9 +36,15 @@ def feature_rows(db: DuckDBPyConnection) -> pa.RecordBatchReader:
     stream = pa.RecordBatchReader.from_batches(read, feed()).__arrow_c_stream__
     db.register("informed", SimpleNamespace(__arrow_c_stream__=stream, __arrow_c_schema__=read.__arrow_c_schema__))
     db.execute("set streaming_buffer_size = '32MB'")
-    rest = replace(FEATURES, columns=tuple(column for column in FEATURES.columns if column.name not in given.names))
-    computed = db.sql(f"select {typed(rest)} from ({formulas})").to_arrow_reader(ROW_GROUP)
-    return pa.RecordBatchReader.from_batches(declared, _side_by_side(held, computed, declared))
+    rest = [
+        name if type == "varchar" else f"{name}::{type} as {name}"
+        for name, type in ((column.name, column.type) for column in FEATURES.columns)
+        if name not in given.names
+    ]
+    computed = db.sql(f"select {', '.join(rest)} from ({formulas})").to_arrow_reader(ROW_GROUP)
+    coded = {field.name: field for field in (*given, *computed.schema) if pa.types.is_dictionary(field.type)}
+    schema = pa.schema(coded.get(field.name, field) for field in declared)
+    return pa.RecordBatchReader.from_batches(schema, _side_by_side(held, computed, schema))
 
 
 def _side_by_side(

@@ -85,7 +85,12 @@ def save_quickly(batches: "pa.RecordBatchReader", path: Path, filtered_by: Seque
     import pyarrow.parquet
 
     texts = [field.name for field in batches.schema if "string" in str(field.type)]
-    options = {"compression": "lz4", "use_dictionary": texts, "write_statistics": list(filtered_by)}
+    options = {
+        "compression": "lz4",
+        "use_dictionary": texts,
+        "write_statistics": list(filtered_by),
+        "store_schema": False,
+    }
     with pyarrow.parquet.ParquetWriter(path, batches.schema, **options) as writer, ThreadPoolExecutor(1) as pool:
         writing = pool.submit(lambda: None)
         for batch in batches:  # each is made while the one before it is written

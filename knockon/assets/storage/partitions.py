@@ -66,7 +66,9 @@ class Partition:
         `audit` sees them as the view `draft`, and raises to refuse them.
         """
         with replacing(self.path) as draft:
-            count = self._save(db, rows, draft) if isinstance(rows, str) else save_quickly(rows, draft, self.table.key)
+            count = (
+                self._save(db, rows, draft) if isinstance(rows, str) else save_quickly(rows, draft, self.table.key[:1])
+            )
             if audit:
                 db.execute(f"create or replace view draft as {scan([draft])}")
                 audit()
@@ -81,7 +83,7 @@ class Partition:
         order = ", ".join(self.table.order or self.table.key)
         [(rows,)] = db.execute(
             f"copy (select {typed(self.table)} from ({select}) order by {order}) "
-            f"to {literal(path)} (format parquet, compression zstd, compression_level 1, use_tmp_file false)"
+            f"to {literal(path)} (format parquet, compression zstd, compression_level 1, write_bloom_filter false, use_tmp_file false)"
         ).fetchall()
         return int(rows)
 

@@ -47,7 +47,7 @@ expected as (
 select
     columns(lambda name: not regexp_full_match(name, '(prev|arrival|likely|turn|block|rest)\d')),
     prev1.sched_arr - prev1.sched_dep as inbound_block_min,
-    if(prev1_state = 'cancelled', null, arrival1 - prev1.sched_arr) as inbound_delay_min,
+    if(prev1_state = 'cancelled'::leg_states, null, arrival1 - prev1.sched_arr) as inbound_delay_min,
     sched_dep - arrival1 as turn_slack_min,
     likely1 + quick_turn_min - sched_dep as ready_delay_min,
     likely2 + turn1 - prev1.sched_dep as inbound_ready_delay_min,

@@ -31,6 +31,7 @@ def demo(tmp_path_factory):
     return Home.at(folder / "knockon-data"), knockon("demo", cwd=folder, KNOCKON_HOME="")
 
 
+@pytest.mark.slow
 def test_the_demo_forecasts_better_than_chance_and_says_that_it_is_simulated(demo):
     home, result = demo
     assert result.returncode == 0, result.stderr
@@ -48,6 +49,7 @@ def test_the_demo_forecasts_better_than_chance_and_says_that_it_is_simulated(dem
     assert published(home, "select count(*) > 20 from rotations where is_swapped") == [(True,)]
 
 
+@pytest.mark.slow
 def test_every_waiting_flight_after_validation_has_a_forecast_and_no_earlier_one_has(demo):
     home, _ = demo
     [about] = home.root.glob("models/two_stage/*/model.json")

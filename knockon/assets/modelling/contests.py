@@ -1,21 +1,17 @@
 """Train each paper's contenders on one split, and set their forecasts beside what happened."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
 import pyarrow as pa
 
-from knockon.assets.modelling.measuring import scored_rows
+from knockon.assets.modelling.measuring import beside_outcomes
 from knockon.assets.modelling.rows import OFFERED, labelled_rows, refuse_lopsided
 from knockon.assets.modelling.scoring import share_cores
 from knockon.assets.modelling.split import Split
-from knockon.assets.months import month_of
-from knockon.assets.schema import EXTREME_EVENTS, FLIGHTS, KEY, PREDICTIONS, ROTATIONS
-from knockon.assets.storage.engine import connect, rows_of
+from knockon.assets.schema import KEY
 from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
 from knockon.progress import say
 
 Period = tuple[date, date]
@@ -43,7 +39,7 @@ def absorbscore(home: Home, split: Split, horizon_min: int | None = None) -> Res
     contest = hold_contest(training, validation, test, OFFERED, config)
     keys = {name: test[name] for name in (*KEY, "horizon_min")}
     forecasts = {name: pa.table(keys | at_half(chance)) for name, chance in contest.p_late.items()}
-    scored = dict(_beside_outcomes(home, test_days, forecasts.items()))
+    scored = dict(beside_outcomes(home, test_days, forecasts.items()))
     return Result(FULL_MODEL, dict.fromkeys(forecasts, training.num_rows), scored, contest.thresholds)
 
 
@@ -79,26 +75,6 @@ def tft_dcp(
         for name, count, forecast in comparison.compare(encoder, view, training, validation, test, config, say):
             samples[name] = count
             forecasts[name] = pa.table(keys | {column: values.cpu().numpy() for column, values in forecast.items()})
-        scored = dict(_beside_outcomes(home, (periods[0][0], periods[-1][1]), forecasts.items()))
+        scored = dict(beside_outcomes(home, (periods[0][0], periods[-1][1]), forecasts.items()))
         results.append(Result(comparison.FULL_MODEL, samples, scored))
     return results
-
-
-def _beside_outcomes(
-    home: Home, days: Period, forecasts: Iterable[tuple[str, pa.Table]]
-) -> Iterator[tuple[str, pa.Table]]:
-    """The view `predictions` exists only in this connection. Nothing here reaches the stored table."""
-    with connect(home) as db:
-        for source in (
-            *(Slice.of(home, table, *map(month_of, days)) for table in (FLIGHTS, ROTATIONS)),
-            Slice.of(home, EXTREME_EVENTS),
-        ):
-            source.bind(db)
-        for name, rows in forecasts:
-            db.register("forecasts", rows)
-            db.execute(
-                f"create or replace view predictions as {rows_of(PREDICTIONS, [])} union all by name "
-                "select *, 'contender' as model from forecasts"
-            )
-            horizons = sorted(rows["horizon_min"].unique().to_pylist())
-            yield name, pa.concat_tables(scored_rows(db, "contender", horizon) for horizon in horizons)

@@ -1,7 +1,8 @@
 """Fill a month of `metrics`, `importances` and `drift`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
+from datetime import date
 from typing import Any
 
 import pyarrow as pa
@@ -9,10 +10,10 @@ from duckdb import DuckDBPyConnection
 
 from knockon.assets.modelling import drift
 from knockon.assets.modelling.versions import Version
-from knockon.assets.months import first_day, last_day
+from knockon.assets.months import first_day, last_day, month_of
 from knockon.assets.schema import EXTREME_EVENTS, FLIGHTS, METRICS, PREDICTIONS, ROTATIONS
 from knockon.assets.schema.evaluation import DRIFT, IMPORTANCES
-from knockon.assets.storage.engine import connect, query, set_variables
+from knockon.assets.storage.engine import connect, query, rows_of, set_variables
 from knockon.assets.storage.files import code_digest, digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Partition, Slice
@@ -50,6 +51,26 @@ def scored_rows(db: DuckDBPyConnection, model: str, horizon_min: int) -> pa.Tabl
     """From the views `predictions`, `flights`, `rotations` and `extreme_events`."""
     set_variables(db, model=model, horizon_min=horizon_min)
     return db.sql(query("modelling/scored_rows")).to_arrow_table()
+
+
+def beside_outcomes(
+    home: Home, days: tuple[date, date], forecasts: Iterable[tuple[str, pa.Table]]
+) -> Iterator[tuple[str, pa.Table]]:
+    """The view `predictions` exists only in this connection. Nothing here reaches the stored table."""
+    with connect(home) as db:
+        for source in (
+            *(Slice.of(home, table, *map(month_of, days)) for table in (FLIGHTS, ROTATIONS)),
+            Slice.of(home, EXTREME_EVENTS),
+        ):
+            source.bind(db)
+        for name, rows in forecasts:
+            db.register("forecasts", rows)
+            db.execute(
+                f"create or replace view predictions as {rows_of(PREDICTIONS, [])} union all by name "
+                "select *, 'contender' as model from forecasts"
+            )
+            horizons = sorted(rows["horizon_min"].unique().to_pylist())
+            yield name, pa.concat_tables(scored_rows(db, "contender", horizon) for horizon in horizons)
 
 
 def _metrics(db: DuckDBPyConnection) -> Iterator[dict[str, Any]]:

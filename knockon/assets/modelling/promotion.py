@@ -6,14 +6,13 @@ from statistics import fmean
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from knockon.assets.modelling.measuring import beside_outcomes
 from knockon.assets.modelling.scoring import Scorer
 from knockon.assets.modelling.split import Split, stored_days
 from knockon.assets.modelling.versions import Version, versions_for
 from knockon.assets.months import month_of
-from knockon.assets.schema import FLIGHTS, KEY, ROTATIONS
-from knockon.assets.storage.engine import connect
-from knockon.assets.storage.partitions import Slice
 from knockon.progress import say
 
 RECENT_DAYS = 7
@@ -59,17 +58,8 @@ def _accuracy(version: Version, scorer: Scorer, days: list[date]) -> dict[str, f
 
     scorer.prepare(version)
     pieces = [found[0] for month, some in groupby(days, month_of) for found in scorer.forecast(version, month, [*some])]
-    with connect(version.home) as db:
-        for table in (FLIGHTS, ROTATIONS):
-            Slice.of(version.home, table, month_of(days[0]), month_of(days[-1])).bind(db)
-        db.register("forecasts", pa.concat_tables(pieces))
-        key = ", ".join(KEY)
-        db.execute(
-            f"create table scored as select forecasts.*, dep_delay_min from forecasts join flights using ({key}) "
-            f"join rotations using ({key}) where not is_swapped order by {key}"
-        )
-        found = [
-            evaluate(db.sql("from scored where horizon_min = ?", params=[horizon]).to_arrow_table())
-            for (horizon,) in db.execute("select distinct horizon_min from scored order by all").fetchall()
-        ]
+    [(_, scored)] = beside_outcomes(version.home, (days[0], days[-1]), [(version.name, pa.concat_tables(pieces))])
+    headline = scored.filter(~pc.field("is_cancelled") & (pc.field("rotation") != "swapped"))
+    horizons = headline["horizon_min"].unique().to_pylist()
+    found = [evaluate(headline.filter(pc.field("horizon_min") == horizon)) for horizon in horizons]
     return {name: fmean(each[name] for each in found) for name in ("auc", "mae") if all(name in each for each in found)}

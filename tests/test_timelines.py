@@ -10,8 +10,10 @@ from knockon.assets.features.ranks import Ranks
 from knockon.assets.features.timelines import States, Totals
 
 SUBJECT = st.sampled_from([None, 1, 2, 3])
-MINUTE = st.integers(-5, 200) | st.integers(-5, 3_000_000)  # the wide range makes the set of changes sparse
-QUESTIONS = st.lists(st.tuples(SUBJECT | st.just(4), MINUTE), min_size=1)
+STEP = st.shared(st.sampled_from([1, 5, 60, 1440]))
+# The wide range makes the set of changes sparse.
+MINUTE = st.builds(lambda step, at: at // step * step + 7, STEP, st.integers(-5, 200) | st.integers(-5, 2_000_000))
+QUESTIONS = st.lists(st.tuples(SUBJECT | st.just(4), st.integers(-3000, 3000) | MINUTE), min_size=1)
 
 
 def answers(timeline, questions, measure):
@@ -51,7 +53,7 @@ def test_a_span_counts_from_its_first_minute_to_just_before_its_end(spans, quest
 @given(st.dictionaries(st.tuples(st.integers(1, 3), MINUTE), st.none() | st.booleans()), QUESTIONS)
 def test_a_state_stands_until_the_next(states, questions):
     questions += [(whose, minute + step) for whose, minute in states for step in (-1, 0)]
-    states |= {(whose, 3_000_001): None for whose, _ in states}
+    states |= {(whose, 1440 * 2000 + 7): None for whose, _ in states}
     kind = pa.struct({"since": pa.int32(), "is_fog": pa.bool_()})
     entries = pa.array([(minute, state) for (_, minute), state in states.items()], kind)
     timeline = States(pa.array([whose for whose, _ in states], pa.uint64()), entries)

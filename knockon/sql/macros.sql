@@ -144,7 +144,7 @@ create macro outside(name, value, low, high) as case when value not between low 
 
 -- What was known of an earlier leg at a cutoff.
 
-create type leg_states as enum ('none', 'cancelled', 'landed', 'diverted', 'airborne', 'overdue', 'not_due');
+create type leg_states as enum('none', 'cancelled', 'landed', 'diverted', 'airborne', 'overdue', 'not_due');
 
 create macro leg_state(leg, cutoff) as case
     when leg.sched_dep is null then 'none'::leg_states

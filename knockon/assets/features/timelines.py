@@ -14,6 +14,7 @@ from knockon.assets.features.ranks import Numbers, Ranks
 from knockon.assets.gathering import Values
 
 Integers = NDArray[np.int32]
+STEPS = (1440, 60, 5, 1)
 
 
 class Timeline:
@@ -38,13 +39,15 @@ class Timeline:
     def _lay_out(self, changes: list[tuple[Numbers, Integers]]) -> list[Numbers]:
         """Make room for changes, given as subjects' numbers and minutes, and return the row of each."""
         ends = [int(end(minutes)) for _, minutes in changes if len(minutes) for end in (np.min, np.max)] or [0]
-        self._first, self._width = min(ends) - 1, max(ends) - min(ends) + 2
+        # Many timelines change only once a day or an hour, and need no place for the minutes between.
+        self._step = next(step for step in STEPS if all(_is_on_grid(each - min(ends), step) for _, each in changes))
+        self._first, self._width = min(ends) - self._step, (max(ends) - min(ends)) // self._step + 2
         keys = [self._keys(*change) for change in changes]
         self._ranks = Ranks(keys, (len(self._subjects) + 1) * self._width)
         return [self._ranks.count_up_to(each) for each in keys]
 
     def _keys(self, numbers: Numbers, minutes: Integers) -> Numbers:
-        return np.asarray(numbers * self._width + (minutes - self._first).clip(0, self._width - 1))
+        return np.asarray(numbers * self._width + ((minutes - self._first) // self._step).clip(0, self._width - 1))
 
 
 class States(Timeline):
@@ -97,6 +100,10 @@ class Totals(Timeline):
         np.add.at(changes, starts, amounts)
         np.subtract.at(changes, stops, amounts)
         return changes.cumsum(out=changes)
+
+
+def _is_on_grid(minutes: Integers, step: int) -> bool:
+    return step == 1 or np.array_equal(minutes // step * step, minutes)
 
 
 def _fields(struct: pa.StructArray) -> dict[str, pa.Array]:

@@ -83,7 +83,7 @@ class Partition:
         order = ", ".join(self.table.order or self.table.key)
         [(rows,)] = db.execute(
             f"copy (select {typed(self.table)} from ({select}) order by {order}) "
-            f"to {literal(path)} (format parquet, compression zstd, compression_level 1, use_tmp_file false)"
+            f"to {literal(path)} (format parquet, use_tmp_file false)"
         ).fetchall()
         return int(rows)
 

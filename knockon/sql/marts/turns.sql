@@ -14,6 +14,7 @@ with ordered as (
         dep_delay_min,
         arr_delay_min,
         is_diverted,
+        hash(carrier, tail) as aircraft,
         row_number() over as_flown as leg_number,
         if(tail is null, null, lag({
             'dest': dest, 'sched_dep': minute_of(sched_dep_utc), 'sched_arr': minute_of(sched_arr_utc),
@@ -56,6 +57,14 @@ carriers as (
     having count(rushed_min) >= 20
 ),
 
+fleet as (
+    select
+        aircraft,
+        sum(count(*)) over (order by aircraft)::bigint - count(*) as legs_before
+    from flown
+    group by aircraft
+),
+
 routes as (
     select
         carrier,
@@ -67,8 +76,8 @@ routes as (
 )
 
 select
-    flown.* exclude (leg_number, turn_min, rushed_min, block_min),
-    row_number() over (order by hash(flown.carrier, flown.tail), flown.leg_number) as leg_id,
+    flown.* exclude (aircraft, leg_number, turn_min, rushed_min, block_min),
+    fleet.legs_before + flown.leg_number as leg_id,
     greatest(flown.dep_delay_min, 0) as dep_late_min,
     -- BTS gives no arrival for a leg that ended elsewhere. The next leg's lateness is taken to be what it brought.
     if(flown.follows_diversion, dep_late_min, greatest(flown.inbound_delay_min, 0)) as inbound_late_min,
@@ -80,6 +89,7 @@ select
     if(flown.arr_delay_min < 0, 0, flown.arr_delay_min) as arr_late_min,
     greatest(flown.sched_block_min - routes.block_min, 0) as block_buffer_min
 from flown
+left join fleet on flown.aircraft = fleet.aircraft
 left join hubs on flown.carrier = hubs.carrier and flown.origin = hubs.origin
 left join carriers on flown.carrier = carriers.carrier
 left join routes on flown.carrier = routes.carrier and flown.origin = routes.origin and flown.dest = routes.dest

@@ -16,10 +16,10 @@ from knockon.assets.storage.engine import connect
 from knockon.assets.storage.partitions import Slice
 from knockon.models.calibration import sigmoid
 from knockon.models.default.distribution import MIDDLES, Distribution
-from knockon.models.default.level import WINDOW_MIN, level_shift
+from knockon.models.default.level import level_shift
 from knockon.models.default.model import without_tails
 from knockon.models.default.reasons import in_words
-from knockon.models.default.themes import THEMES, membership
+from knockon.models.default.themes import THEMES, TROUBLE, matching, membership
 from tests.futures import NEVER, export
 from tests.support import SMALL_MONTHS, build, copy_of, knockon, make_home, published, revise, stored
 
@@ -100,15 +100,34 @@ def test_nothing_that_forecasts_a_cancellation_comes_from_tails(model, trained_h
     np.testing.assert_array_equal(without_tails(seeing, model.inputs), without_tails(unseeing, model.inputs))
 
 
-def test_the_level_follows_a_whole_week_and_hardly_a_day():
-    chance, late = np.full(1000, 0.2), np.arange(1000) < 300
-    assert sigmoid(np.log(0.25) + level_shift(chance, late, WINDOW_MIN)) == pytest.approx(0.3)
-    assert level_shift(chance, late, 1440) == pytest.approx(level_shift(chance, late, WINDOW_MIN) / 7)
-    assert level_shift(chance[:400], late[:400], WINDOW_MIN) == 0
+def level_after(*late_shares, flights=1000):
+    """Where a chance of 0.2 goes after days with these shares of late flights, the latest first."""
+    late = np.concatenate([np.arange(flights) < share * flights for share in late_shares])
+    ages = np.arange(len(late)) / flights
+    return sigmoid(np.log(0.25) + level_shift(np.full(len(late), 0.2), late, ages))
+
+
+def test_the_level_follows_a_season_but_not_a_storm():
+    assert level_after(*[0.3] * 7) == pytest.approx(0.3, abs=0.001)
+    assert level_after(*[0.1] * 7) == pytest.approx(0.1, abs=0.001)
+    assert level_after(0.6, *[0.2] * 6) == pytest.approx(0.2, abs=0.001)
+    assert 0.2 < level_after(*[0.3] * 3) < 0.25
+
+
+def test_the_level_stays_after_too_few_days_or_flights():
+    assert level_after(0.3, 0.3) == level_after(*[0.3] * 7, flights=40) == pytest.approx(0.2)
+
+
+def test_the_trees_never_take_trouble_elsewhere_for_good_news(model, trained_home):
+    matrix = model.matrix(features_of(trained_home))
+    worse = matrix + matching(TROUBLE, model.inputs.names).astype(np.float32)
+    change = model.logits(worse)[1] - model.logits(matrix)[1]
+    assert (change.min() > -1e-6, change.max() > 0.1) == (True, True)
 
 
 def test_the_future_changes_no_earlier_forecast(trained_home, tmp_path, monkeypatch):
-    monkeypatch.setattr("knockon.models.default.level.FEWEST_FLIGHTS", 20)
+    # These few days would leave the real level alone. This one moves with every outcome that it is shown.
+    monkeypatch.setattr(default, "level_shift", lambda chance, late, _: (late - chance).sum() / 100)
     moment, forecasts = "2024-03-12 17:10", []
     for name, changed_after in (("same", NEVER), ("changed", moment)):
         source = export(trained_home, tmp_path / name / "source", changed_after, silence=moment)

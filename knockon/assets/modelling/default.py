@@ -26,7 +26,7 @@ from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
 from knockon.models.default.examples import Examples, choose_inputs
-from knockon.models.default.level import WINDOW_MIN, level_shift
+from knockon.models.default.level import WINDOW_DAYS, level_shift
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.inputs import LATE_MIN, Floats, Inputs, numbers
 from knockon.progress import say
@@ -138,7 +138,7 @@ def level_of(rows: pa.Table, levels: pa.Table) -> Floats:
 
 def _levels(version: Version, model: "Forecaster", month: str, days: list[date]) -> pa.Table:
     """For each day and horizon, what the outcomes known before its first cutoff say of the model's level."""
-    home, window = version.home, timedelta(minutes=WINDOW_MIN)
+    home, window = version.home, timedelta(days=WINDOW_DAYS)
     since = max(version.split.validate_until + timedelta(days=1), days[0] - window - timedelta(days=4))
     with connect(home, first_day=since, train_until=since, last_day=days[-1]) as db:
         for table in (FEATURES, FLIGHTS):
@@ -159,8 +159,8 @@ def _levels(version: Version, model: "Forecaster", month: str, days: list[date])
         for horizon_min in home.settings.horizons_min:
             known_utc = datetime.combine(day, time()) - EARLIEST_LOCAL_DAY - timedelta(minutes=horizon_min)
             seen = (horizon == horizon_min) & (settled <= known_utc) & (sched_dep > known_utc - window)
-            span_min = np.ptp(sched_dep[seen]) / np.timedelta64(1, "m") if seen.any() else 0
-            shift = level_shift(chance[seen], delay[seen] > LATE_MIN, span_min)
+            age_days = (np.datetime64(known_utc) - sched_dep[seen]) / np.timedelta64(1, "D")
+            shift = level_shift(chance[seen], delay[seen] > LATE_MIN, age_days)
             found.append(
                 {"flight_date": day, "horizon_min": horizon_min, "known_utc": known_utc, "shift": round(shift, 4)}
             )

@@ -8,12 +8,13 @@ import pyarrow as pa
 
 from knockon.models.inputs import Flags, Floats, Indices, Inputs, numbers
 
-FEWEST_DAYS_FOR_WEEKDAYS = 28  # with fewer, a weekday only names a few particular days
+FEW_DAYS = 28
+NAMING_DAYS = ("day_of_week", "record_count")  # among few days, these only say which day it is
 LEFT_OUT = ("origin", "dest", "month_of_year")  # these are learned by heart; trailing measures stand in for them
 
 
 def choose_inputs(rows: pa.Table, offered: Sequence[str]) -> Inputs:
-    left_out = [*LEFT_OUT, *["day_of_week"] * (len(rows["flight_date"].unique()) < FEWEST_DAYS_FOR_WEEKDAYS)]
+    left_out = LEFT_OUT + (NAMING_DAYS if len(rows["flight_date"].unique()) < FEW_DAYS else ())
     return Inputs.fit(rows, [name for name in offered if name not in left_out], most_missing=0.97)
 
 

@@ -13,6 +13,7 @@ from knockon.models.default.encoding import with_outages
 from knockon.models.default.examples import Examples
 from knockon.models.default.model import Blend, Forecaster, without_tails
 from knockon.models.default.stored_network import StoredNetwork
+from knockon.models.default.themes import EASE, TROUBLE, matching
 from knockon.models.evaluation import evaluate, yes_or_no
 from knockon.models.inputs import LATE_MIN, Flags, Floats, Indices
 
@@ -35,8 +36,12 @@ def train_blend(
         return xgboost.QuantileDMatrix(matrix, label[rows], max_bin=BINS)
 
     report(f"growing trees on {len(examples.rows()):,} rows")
+    # Free to go either way, the trees would learn from these inputs which day it was.
+    directions = matching(TROUBLE, inputs.names).astype(int) - matching(EASE, inputs.names)
     trial_trees, trees = (
-        xgboost.train(LATE | seed, dataset(rows, late), config.trees)
+        xgboost.train(
+            LATE | seed | {"monotone_constraints": tuple(directions.tolist())}, dataset(rows, late), config.trees
+        )
         for rows in (examples.rows(validation=False), examples.rows())
     )
     is_cancelled = np.isnan(examples.delay_min)

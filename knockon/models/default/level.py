@@ -5,16 +5,24 @@ import numpy as np
 from knockon.models.calibration import shift_to
 from knockon.models.inputs import Flags, Floats
 
-WINDOW_MIN = 7 * 1440
-FEWEST_FLIGHTS = 500
+WINDOW_DAYS = 7
+FEWEST_DAYS, FEWEST_FLIGHTS_A_DAY = 3, 50
 
 
-def level_shift(chance: Floats, is_late: Flags, span_min: float) -> float:
-    """The change in log odds that would have made these forecasts right on average.
+def level_shift(chance: Floats, is_late: Flags, age_days: Floats) -> float:
+    """The change in log odds that would have made these forecasts right on an average day.
 
-    It counts in full only when they span the whole window: a single day says little about the next.
+    A season moves every day alike and a storm only a few, so it counts only as far as the days agree.
     """
-    if len(chance) < FEWEST_FLIGHTS or not 0 < is_late.mean() < 1:
-        return 0
     chance = chance.astype(float).clip(1e-6, 1 - 1e-6)
-    return shift_to(np.log(chance / (1 - chance)), is_late.mean()) * min(span_min / WINDOW_MIN, 1)
+    logit, days = np.log(chance / (1 - chance)), (age_days // 1 == age for age in range(WINDOW_DAYS))
+    shifts = [
+        shift_to(logit[day], (is_late[day].sum() + 0.5) / (day.sum() + 1))
+        for day in days
+        if day.sum() >= FEWEST_FLIGHTS_A_DAY
+    ]
+    if len(shifts) < FEWEST_DAYS:
+        return 0
+    mean, variance = np.mean(shifts), np.var(shifts, ddof=1) / len(shifts)
+    trusted = mean - variance / mean if mean**2 > variance else 0  # James and Stein's shrinkage
+    return float(trusted * min(age_days.max() / WINDOW_DAYS, 1))

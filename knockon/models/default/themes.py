@@ -14,6 +14,9 @@ FROM_TAILS = f"{ROTATION}|_own_|quick_turn|tight_turn"
 HISTORY = (
     "^(record_|shift_|aircraft_(quick|stage|own)|hub_(tight|own_delay_min)|inbound_padding)|capacity|utilisation|24h"
 )
+# How other flights are doing, and how this one usually does: for these, more never makes a flight more punctual.
+TROUBLE = "^(?!prev|inbound_|ready_|aircraft_last).*(delay|late|overdue|cancelled|held|awaited|lost)"
+EASE = "prompt"
 
 
 @dataclass(frozen=True)

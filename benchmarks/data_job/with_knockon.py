@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
+import knockon.dagster_project  # noqa: F401  (sets up the process as for any run)
 from benchmarks.data_job import COLUMNS, HORIZON_MIN, REPORT, WEATHER_LIFE_MIN
 from knockon.assets import cleaning, derivations
 from knockon.assets.features.timelines import States

@@ -1,12 +1,13 @@
 """For each month, the staged files that its flights and its weather are read from."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from knockon.assets.sources.staging import Staged
-from knockon.assets.storage.files import read_json, write_json
+from knockon.assets.storage.files import read_json, write_text
 from knockon.assets.storage.home import Home
 from knockon.errors import UserError
 
@@ -33,7 +34,7 @@ def read_manifest(home: Home, kind: str, month: str) -> Manifest:
 
 def write_manifest(home: Home, kind: str, month: str, manifest: Manifest) -> None:
     if manifest != read_manifest(home, kind, month):
-        write_json(_path(home, kind, month), asdict(manifest))
+        write_text(_path(home, kind, month), json.dumps(manifest, default=vars))
 
 
 @contextmanager

@@ -2,6 +2,10 @@
 telemetry:
   enabled: false
 
+# No newsletter prompt when the UI is first opened.
+nux:
+  enabled: false
+
 # Frees the slot of a run that was cancelled or whose process died.
 run_monitoring:
   enabled: true

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -31,6 +32,7 @@ class Station:
     longitude: float | None = None
 
 
+@cache
 def station_key(station: str) -> str:
     """Versions 1 and 2 give one station different ids, but both end in its WBAN number."""
     match = re.fullmatch(r"(?:[A-Z]{2}W000|[0-9A]\d{4,5})(\d{5})", station)

@@ -126,8 +126,8 @@ def test_the_trees_never_take_trouble_elsewhere_for_good_news(model, trained_hom
 
 
 def test_the_future_changes_no_earlier_forecast(trained_home, tmp_path, monkeypatch):
-    # These few days would leave the real level alone. This one moves with every outcome that it is shown.
-    monkeypatch.setattr(default, "level_shift", lambda chance, late, _: (late - chance).sum() / 100)
+    # These few days would leave the real level alone. This one moves with everything that it is shown.
+    monkeypatch.setattr(default, "level_shift", lambda chance, late, age: ((late - chance) * (1 + age)).sum() / 100)
     moment, forecasts = "2024-03-12 17:10", []
     for name, changed_after in (("same", NEVER), ("changed", moment)):
         source = export(trained_home, tmp_path / name / "source", changed_after, silence=moment)

@@ -16,19 +16,12 @@ from knockon.assets.sources.layouts import BTS, LCD
 from knockon.assets.sources.manifests import on_trial
 from knockon.assets.sources.spellings import interpret
 from knockon.assets.storage.engine import bind_steps, connect, query, run_steps, scan
-from knockon.assets.storage.files import code_digest, digest
+from knockon.assets.storage.files import digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Partition, Slice
 
 SHRINK_LIMIT = 0.9
 REJECT_LIMIT = 0.25
-CODE = (
-    "sql/macros.sql",
-    "sql/staging/*.sql",
-    "assets/anomalies.py",
-    "assets/cleaning.py",
-    "assets/sources/spellings.py",
-)
 
 
 def build_flights(home: Home, month: str, replace: bool) -> bool:
@@ -36,7 +29,7 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
     flights, rejected = Partition(home, FLIGHTS, month), Partition(home, REJECTED_FLIGHTS, month)
     with flights.lock(), on_trial(home, BTS.kind, month) as manifest:
         files = manifest.files
-        recipe = digest([file.id for file in files], FLIGHTS, REJECTED_FLIGHTS, airports_digest(), code_digest(*CODE))
+        recipe = digest([file.id for file in files], FLIGHTS.signature, REJECTED_FLIGHTS.signature, airports_digest())
         if not files or (flights.is_made_from(recipe) and rejected.is_made_from(recipe)):
             return False
         with connect(home, month=month) as db:
@@ -74,7 +67,7 @@ def build_weather(home: Home, month: str, replace: bool) -> bool:
     weather = Partition(home, WEATHER, month)
     with weather.lock(), on_trial(home, LCD.kind, month) as manifest:
         files = [file.id for file in manifest.files]
-        recipe = digest(files, manifest.stations, WEATHER, airports_digest(), code_digest(*CODE))
+        recipe = digest(files, manifest.stations, WEATHER.signature, airports_digest())
         if weather.is_made_from(recipe) or not (manifest.stations or weather.path.exists()):
             return False
         with connect(home, month=month) as db:

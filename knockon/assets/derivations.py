@@ -29,7 +29,7 @@ from knockon.assets.schema import (
 )
 from knockon.assets.sources.airports import airports_digest, airports_table
 from knockon.assets.storage.engine import connect, query, run_steps
-from knockon.assets.storage.files import code_digest, digest
+from knockon.assets.storage.files import digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import WHOLE, Partition, Slice
 
@@ -45,7 +45,6 @@ class Derivation:
     macros: tuple[str, ...] = ()
     # For a table that is not one query's: what makes its rows after the steps, and the files that hold its logic.
     finish: Callable[[DuckDBPyConnection], pa.RecordBatchReader] | None = None
-    code: tuple[str, ...] = ()
 
     @property
     def table(self) -> Table:
@@ -63,8 +62,8 @@ class Derivation:
                 for table, back in self.look_back.items()
             ]
             variables = {"month": month} | {name: getattr(home.settings, name) for name in self.settings}
-            logic = [query(step) for step in ("macros", *self.macros, *self.steps)] + [code_digest(*self.code)]
-            recipe = digest([source.digest for source in inputs], variables, logic, self.tables, airports_digest())
+            signatures = [table.signature for table in self.tables]
+            recipe = digest([source.digest for source in inputs], variables, signatures, airports_digest())
             if all(partition.is_made_from(recipe) for partition in partitions.values()):
                 return False
             with connect(home, **variables) as db:
@@ -125,7 +124,6 @@ MONTHLY = (
         FEATURE_STEPS,
         ("horizons_min",),
         finish=features.feature_rows,
-        code=features.CODE,
     ),
     Derivation(
         (QUALITY_WARNINGS,), {FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1}, _marts("quality_warnings")

@@ -15,8 +15,6 @@ from knockon.assets.features.informing import Informer
 from knockon.assets.schema import FEATURES
 from knockon.assets.storage.engine import ROW_GROUP, query, rows_of
 
-CODE = ("assets/features/*.py", "assets/gathering.py", "sql/features/*.sql")
-
 
 def feature_rows(db: DuckDBPyConnection) -> pa.RecordBatchReader:
     """The rows always come in the same order, since a forecast's last digits depend on its place in a batch."""

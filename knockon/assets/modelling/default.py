@@ -21,7 +21,7 @@ from knockon.assets.schema import FEATURES, FLIGHTS, KEY, PREDICTIONS
 from knockon.assets.schema.features import NETWORK_INPUTS
 from knockon.assets.schema.results import FORECAST_LEVELS
 from knockon.assets.storage.engine import connect, query, set_variables
-from knockon.assets.storage.files import code_digest, digest
+from knockon.assets.storage.files import digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from knockon.models.default.model import Forecaster
 
 NAME = "default"
-CODE = ("models/default/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/example_rows.sql")
+CODE_VERSION = 1
 INPUTS = (*OFFERED, *(column.name for column in NETWORK_INPUTS))
 CASES = 40_000
 LEVEL_ROWS_A_DAY = 15_000
@@ -43,7 +43,7 @@ EARLIEST_LOCAL_DAY = timedelta(hours=12)  # no airport's day starts earlier than
 
 
 def version_for(home: Home, split: Split) -> Version:
-    return Version.trained_on(home, NAME, split, home.settings.default, code_digest(*CODE))
+    return Version.trained_on(home, NAME, split, home.settings.default, CODE_VERSION)
 
 
 def fit_network(home: Home, split: Split) -> dict[str, Any]:

@@ -14,12 +14,11 @@ from knockon.assets.months import first_day, last_day, month_of
 from knockon.assets.schema import EXTREME_EVENTS, FLIGHTS, METRICS, PREDICTIONS, ROTATIONS
 from knockon.assets.schema.evaluation import DRIFT, IMPORTANCES
 from knockon.assets.storage.engine import connect, query, rows_of, set_variables
-from knockon.assets.storage.files import code_digest, digest
+from knockon.assets.storage.files import digest
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Partition, Slice
 
 TABLES = (METRICS, IMPORTANCES, DRIFT)
-CODE = ("models/evaluation.py", "models/slices.py", "assets/modelling/drift.py", "sql/modelling/*.sql")
 
 
 def measure(home: Home, month: str) -> bool:
@@ -33,7 +32,7 @@ def measure(home: Home, month: str) -> bool:
             "select first_day, last_day from extreme_events where last_day >= ? and first_day <= ? order by all",
             [first_day(month), last_day(month)],
         ).fetchall()
-        recipe = digest([source.digest for source in inputs], events, TABLES, code_digest(*CODE))
+        recipe = digest([source.digest for source in inputs], events, [table.signature for table in TABLES])
         if all(partition.is_made_from(recipe) for partition in partitions):
             return False
         used = db.execute("select distinct model, model_version from predictions order by all").fetchall()

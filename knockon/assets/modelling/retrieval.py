@@ -75,7 +75,7 @@ def _store_cases(version: Version, month: str) -> None:
     home = version.home
     partition = Partition(home, RETRIEVAL_CASES, month, version.name)
     with partition.lock():
-        recipe = digest(window_digests(home, month), RETRIEVAL_CASES)
+        recipe = digest(window_digests(home, month), RETRIEVAL_CASES.signature)
         if partition.is_made_from(recipe):
             return
         import torch

@@ -31,7 +31,7 @@ def score(home: Home, scorer: Scorer, month: str) -> bool:
     with partitions[0].lock():
         days_of = versions_by_days(home, scorer.model, month)
         plan = [(version.name, days, scorer.digest_inputs(version, month)) for version, days in days_of.items()]
-        recipe = digest(plan, scorer.tables)
+        recipe = digest(plan, [table.signature for table in scorer.tables])
         if all(partition.is_made_from(recipe) for partition in partitions) or not (plan or partitions[0].path.exists()):
             return False
         pieces = [

@@ -12,18 +12,18 @@ from knockon.assets.modelling.scoring import Scorer
 from knockon.assets.modelling.split import Split
 from knockon.assets.modelling.versions import Version
 from knockon.assets.schema import ANALOGS, KEY, PREDICTIONS
-from knockon.assets.storage.files import code_digest, digest, read_json
+from knockon.assets.storage.files import digest, read_json
 from knockon.assets.storage.home import Home
 from knockon.progress import say, track
 
 NAME = "tft_dcp"
-CODE = ("models/tft_dcp/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/[ln]*.sql")
+CODE_VERSION = 1
 SCORING_ROWS = 2**16
 
 
 def fit(home: Home, split: Split) -> dict[str, Any]:
     config = home.settings.tft_dcp
-    version = Version.trained_on(home, NAME, split, config, code_digest(*CODE))
+    version = Version.trained_on(home, NAME, split, config, CODE_VERSION)
     checkpoint = version.folder / "checkpoint.npz"
     with version.lock():
         if not (version.folder / "network").exists():

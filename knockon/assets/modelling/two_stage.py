@@ -14,18 +14,18 @@ from knockon.assets.modelling.split import Split
 from knockon.assets.modelling.versions import Version
 from knockon.assets.schema import FEATURES, KEY, PREDICTIONS
 from knockon.assets.storage.engine import connect
-from knockon.assets.storage.files import code_digest, read_json
+from knockon.assets.storage.files import read_json
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
 from knockon.progress import say
 
 NAME = "two_stage"
-CODE = ("models/two_stage/*.py", "models/inputs.py", "models/calibration.py", "sql/modelling/labelled_rows.sql")
+CODE_VERSION = 1
 
 
 def version_for(home: Home, split: Split) -> Version:
-    return Version.trained_on(home, NAME, split, home.settings.two_stage, code_digest(*CODE))
+    return Version.trained_on(home, NAME, split, home.settings.two_stage, CODE_VERSION)
 
 
 def fit_stage_one(home: Home, split: Split) -> dict[str, Any]:

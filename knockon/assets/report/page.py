@@ -9,13 +9,12 @@ from knockon.assets.months import first_day, shift
 from knockon.assets.schema.marts import DAILY_CARRIERS
 from knockon.assets.storage import warehouse
 from knockon.assets.storage.engine import query, set_variables
-from knockon.assets.storage.files import code_digest, digest, write_text
+from knockon.assets.storage.files import digest, package_digest, write_text
 from knockon.assets.storage.home import SIMULATED_NOTICE, Home
 from knockon.assets.storage.partitions import Slice
 from knockon.errors import UserError
 
 MOST_MONTHS = 12
-CODE = ("assets/report/*.*", "sql/report/*.sql")
 
 
 def latest_period(home: Home) -> list[str]:
@@ -31,7 +30,7 @@ def build(home: Home, months: list[str], target: Path) -> bool:
     """Whether the page had to be made anew. Its first line says what it was made from."""
     with warehouse.read(home) as db:
         edition = db.execute("select recipe from about").fetchall()
-    stamp = f"<!doctype html><!-- {digest(edition, months, code_digest(*CODE))} -->\n"
+    stamp = f"<!doctype html><!-- {digest(edition, months, package_digest())} -->\n"
     if target.exists():
         with target.open(encoding="utf-8") as page:
             if page.readline() == stamp:

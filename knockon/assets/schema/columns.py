@@ -41,6 +41,12 @@ class Table:
     key: tuple[str, ...]
     order: tuple[str, ...] = ()
     published_rows: str = "true"
+    code_version: int = 1  # raise it when a change of logic can change the table's rows
+
+    @property
+    def signature(self) -> tuple[object, ...]:
+        """What a stored file must agree with to be up to date. Descriptions are left out."""
+        return self.name, self.code_version, [(column.name, column.type) for column in self.columns]
 
     @property
     def published(self) -> list[Column]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import ArrayLike, NDArray
 
 from knockon.assets.months import first_day
-from knockon.assets.storage.files import code_digest, digest
+from knockon.assets.storage.files import digest
 
 COUNTRIES = {"US", "PR", "VI", "GU", "MP", "AS", "FM", "PW", "MH", "UM"}  # wherever BTS has had "domestic" flights
 EARTH_RADIUS_KM = 6371
@@ -53,7 +53,7 @@ def airports() -> dict[str, Airport]:
 
 
 def airports_digest() -> str:
-    return digest(airportsdata.__version__, code_digest("assets/sources/airports.py"))
+    return digest(airportsdata.__version__)
 
 
 @cache

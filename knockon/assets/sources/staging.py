@@ -17,7 +17,6 @@ from knockon.assets.sources.parsing import parse_flights, parse_weather
 from knockon.assets.sources.stations import Station
 from knockon.assets.storage.engine import ROW_GROUP, connection_per_thread, save_quickly
 from knockon.assets.storage.files import (
-    code_digest,
     digest,
     file_digest,
     identity,
@@ -30,8 +29,7 @@ from knockon.assets.storage.home import Home
 from knockon.errors import UserError
 from knockon.progress import track
 
-READERS = ("layouts", "delimited", "dates", "spellings", "parsing", "staging", "stations")
-READER_CODE = (*(f"assets/sources/{name}.py" for name in READERS), "sql/macros.sql", "sql/sources/*.sql")
+READER_VERSION = 1
 BATCH_BYTES = 2**26
 THREADS = 3  # two to keep the cores busy, while one waits for the disk
 
@@ -56,7 +54,7 @@ class Staged:
 def staged_id(home: Home, sheet: Sheet, content: str = "") -> str:
     """The name of a sheet's parse."""
     file, content = sheet.file, content or _content_of(home, sheet.file.path)
-    return digest(content, file.name, file.member, home.settings.date_order, code_digest(*READER_CODE))
+    return digest(content, file.name, file.member, home.settings.date_order, READER_VERSION)
 
 
 def _content_of(home: Home, path: Path, remember: bool = False) -> str:

@@ -74,6 +74,6 @@ def is_settled(path: Path) -> bool:
 
 
 @cache
-def code_digest(*patterns: str) -> str:
-    """A digest of the package files that match, so that an upgrade rebuilds what their logic made."""
-    return digest([file_digest(path) for pattern in patterns for path in sorted(PACKAGE.glob(pattern))])
+def package_digest() -> str:
+    """A digest of all the code, for results that are cheap to make again after any upgrade."""
+    return digest([file_digest(path) for path in sorted(PACKAGE.rglob("*")) if path.suffix in (".py", ".sql", ".html")])

@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from knockon.assets.schema import FLIGHTS
-from knockon.assets.storage.files import code_digest, digest, identity, is_settled, read_json, write_json
+from knockon.assets.storage.files import digest, identity, is_settled, package_digest, read_json, write_json
 from knockon.assets.storage.home import Home
 from knockon.assets.storage.partitions import Slice
 
@@ -16,7 +16,7 @@ def _identities(paths: Iterable[Path]) -> list[object]:
 
 
 def _request(home: Home, sources: list[Path]) -> str:
-    code = code_digest("assets/**/*.py", "assets/**/*.html", "sql/**/*.sql")
+    code = package_digest()
     return digest(_identities(sources), home.settings.model_dump(), code, version("airportsdata"))
 
 

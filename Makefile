@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder -rfEs
 
-.PHONY: install demo test test-slow test-real lint docs
+.PHONY: install demo test test-slow test-real lint docs code-versions
 
 install: .venv/.installed
 
@@ -16,11 +16,11 @@ demo: install
 
 # Two runs, because torch and XGBoost crash when they share a process on macOS.
 test: install
-	$(PYTEST) -m 'not real and not slow' --ignore tests/tft_dcp
-	$(PYTEST) tests/tft_dcp
+	$(PYTEST) -m 'not real and not slow' --ignore tests/models/tft_dcp
+	$(PYTEST) tests/models/tft_dcp
 
 test-slow: install
-	$(PYTEST) -m slow --ignore tests/tft_dcp
+	$(PYTEST) -m slow --ignore tests/models/tft_dcp
 
 test-real: install
 	$(PYTEST) -m real
@@ -28,8 +28,13 @@ test-real: install
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfluff lint knockon/sql
 	$(BIN)/mypy
 
 docs: install
-	$(BIN)/python -m knockon.assets.schema.dictionary > docs/data-dictionary.md
+	$(BIN)/python -m knockon.schema.dictionary > docs/data-dictionary.md
+
+# Records the logic behind each code version. SAME names what has changed but gives the same results.
+code-versions: install
+	$(BIN)/python -m tests.code_versions $(SAME)

@@ -12,7 +12,7 @@ import time
 
 def timed(label: str, *arguments: str) -> None:
     started = time.perf_counter()
-    command = [sys.executable, "-m", "knockon.dagster_project.cli", *arguments]
+    command = [sys.executable, "-m", "knockon", *arguments]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -12,19 +12,20 @@ import faiss
 import torch
 from torch.nn.functional import normalize
 
-from knockon.assets.modelling.panels import load_panel
-from knockon.assets.modelling.versions import latest_version
-from knockon.assets.months import first_day, last_day
-from knockon.assets.storage.home import Home
-from knockon.models.tft_dcp.model import Model, sample_rows
+from knockon.models.target import DEPARTURE
+from knockon.models.tft_dcp.model import TftDcpModel, sample_rows
+from knockon.months import first_day, last_day
+from knockon.storage.home import Home
+from knockon.training.models.tft_dcp_panels import load_panel
+from knockon.training.versions import latest_version
 
 VECTORS, QUERIES = 1_000_000, 4096
 
 
 def main(home_path: str, month: str) -> None:
     home, span = Home.at(home_path), (first_day(month), last_day(month))
-    model = Model.load(latest_version(home, "tft_dcp").folder / "network")
-    loaded = load_panel(home, model.encoder, model.config.sequence_length, span)
+    model = TftDcpModel.load(latest_version(home, "tft_dcp").folder / "network")
+    loaded = load_panel(home, DEPARTURE, model.encoder, model.config.sequence_length, span)
     earlier, later = loaded.flown(*span).tensor_split([-QUERIES])
     vectors, queries = (
         normalize(model.embed(loaded.panel, sample_rows(loaded.panel, flights, count, seed=0)))

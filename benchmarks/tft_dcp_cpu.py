@@ -11,11 +11,11 @@ from dataclasses import replace
 import torch
 from neuralforecast.models import TCN, TFT
 
-from benchmarks.made_up_panel import DYNAMIC, made_up
+from benchmarks.random_panel import DYNAMIC, random_panel
 from benchmarks.tft_dcp_gpu import rate
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.network import TftDcp
-from knockon.models.tft_dcp.training import Trainer, Tuning
+from knockon.models.tft_dcp.training import StepOptions, Trainer
 
 CONFIG = TftDcpConfig()
 
@@ -39,11 +39,12 @@ def main() -> None:
     tft = peer_rate(TFT(hidden_size=CONFIG.hidden_size, **common), 8)
     tcn = peer_rate(TCN(encoder_hidden_size=CONFIG.hidden_size, **common), 200)
     print(f"samples a second on {torch.get_num_threads()} threads: neuralforecast's TFT {tft:,.0f}, its TCN {tcn:,.0f}")
-    encoder, panel = made_up(1_000_000)
+    encoder, panel = random_panel(1_000_000)
     for channels in (CONFIG.tcn_channels, CONFIG.hidden_size):
         config = replace(CONFIG, tcn_channels=channels)
         ours = rate(
-            Trainer(TftDcp(encoder, config), panel, torch.arange(10**6), config, Tuning(config.batch_size), 10**7), 300
+            Trainer(TftDcp(encoder, config), panel, torch.arange(10**6), config, StepOptions(config.batch_size), 10**7),
+            300,
         )
         print(
             f"TFT-DCP, {channels} TCN channels: {ours:,.0f} "

@@ -11,11 +11,11 @@ import time
 import torch
 from torch.utils.data import DataLoader
 
-from benchmarks.made_up_panel import made_up
+from benchmarks.random_panel import random_panel
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.network import TftDcp, loss_of
 from knockon.models.tft_dcp.panel import Batch, Panel
-from knockon.models.tft_dcp.training import Trainer, Tuning, choose_device, draw_rows
+from knockon.models.tft_dcp.training import StepOptions, Trainer, choose_device, draw_rows
 
 WARM_UP_STEPS = 10
 
@@ -32,10 +32,10 @@ def plain_rate(trainer: Trainer, on_host: Panel, steps: int) -> float:
     flights, horizons = draw_rows(on_host, trainer.flights.cpu(), torch.Generator().manual_seed(0))
     network, device = trainer.network, trainer.flights.device
 
-    def collate(places: list[int]) -> tuple[Batch, torch.Tensor]:
-        return on_host.batch(flights[places], horizons[places], trainer.config.sequence_length), on_host.delay_min[
-            flights[places]
-        ]
+    def collate(indices: list[int]) -> tuple[Batch, torch.Tensor, torch.Tensor]:
+        flight = flights[indices]
+        batch = on_host.batch(flight, horizons[indices], trainer.config.sequence_length)
+        return batch, on_host.delay_min[flight], on_host.is_late[flight]
 
     trainer.refresh_cases(0)
     network.train()
@@ -46,9 +46,13 @@ def plain_rate(trainer: Trainer, on_host: Panel, steps: int) -> float:
     for count in (WARM_UP_STEPS, steps):
         started = time.perf_counter()
         for _ in range(count):
-            batch, delay = next(loader)
+            batch, delay, is_late = next(loader)
             optimiser.zero_grad()
-            loss = loss_of(network(Batch(*(part.to(device) for part in batch)), trainer.search), delay.to(device))
+            loss = loss_of(
+                network(Batch(*(part.to(device) for part in batch)), trainer.search),
+                delay.to(device),
+                is_late.to(device),
+            )
             loss.backward()
             optimiser.step()
         loss.item()
@@ -62,19 +66,18 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=200)
     arguments, config = parser.parse_args(), TftDcpConfig()
     device = choose_device(arguments.device)
-    encoder, on_host = made_up(arguments.flights)
+    encoder, on_host = random_panel(arguments.flights)
     panel, flights = on_host.to(device), torch.arange(arguments.flights, device=device)
 
-    def trainer(tuning: Tuning) -> Trainer:
-        return Trainer(TftDcp(encoder, config), panel, flights, config, tuning, 10**8)
+    def trainer(options: StepOptions) -> Trainer:
+        return Trainer(TftDcp(encoder, config), panel, flights, config, options, 10**8)
 
     print(torch.cuda.get_device_name() if device.type == "cuda" else device.type, "- flights a second")
     for size in (config.batch_size, config.gpu_batch_size):
-        print(
-            f"eager fp32, DataLoader, batch {size}: {plain_rate(trainer(Tuning(size)), on_host, arguments.steps):,.0f}"
-        )
+        eager = plain_rate(trainer(StepOptions(size)), on_host, arguments.steps)
+        print(f"eager fp32, DataLoader, batch {size}: {eager:,.0f}")
     for name, is_bf16 in (("fp32", False), ("bf16", True)):
-        tuned = trainer(Tuning(config.gpu_batch_size, is_bf16, is_compiled=True))
+        tuned = trainer(StepOptions(config.gpu_batch_size, is_bf16, is_compiled=True))
         print(f"compiled {name}, resident, batch {tuned.batch_size}: {rate(tuned, arguments.steps):,.0f}", flush=True)
 
 

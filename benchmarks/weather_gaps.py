@@ -9,15 +9,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from knockon.assets.months import month_range
-from knockon.assets.schema import WEATHER
-from knockon.assets.schema.weather import MEASURES
-from knockon.assets.sources.airports import airports_table
-from knockon.assets.storage.engine import connect, run_steps
-from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
+from knockon.cli.printing import print_table
 from knockon.dagster_project import launch
-from knockon.dagster_project.display import print_table
+from knockon.months import month_range
+from knockon.schema import WEATHER
+from knockon.schema.weather import MEASURES
+from knockon.sources.airports import airports_table
+from knockon.storage.database import connect, create_tables
+from knockon.storage.home import Home
+from knockon.storage.partitions import PartitionSet
 
 PERIOD_HOURS = 53  # shares no factor with 24, so gaps start at every hour of the day
 PHASES = range(0, PERIOD_HOURS, 6)
@@ -25,7 +25,7 @@ ERRORS = """
 select kind, measure, count(*),
     round(avg(abs(last_value - value)), 2), round(avg(abs(linear_value - value)), 2),
     round(avg(abs(history_value - value)), 2), round(avg(abs(neighbour_value - value)), 2)
-from trials
+from hidden_hours
 where linear_value is not null and history_value is not null and neighbour_value is not null
 group by all order by all
 """
@@ -37,8 +37,8 @@ def main(folder: str, first: str, last: str, airport: str) -> None:
         launch.ingest(home, month_range(first, last), Path(folder))
         with connect(home, airport=airport) as db:
             db.register("airports", airports_table())
-            db.execute(f"create table weather as {Slice.of(home, WEATHER).select} where not is_margin")
-            run_steps(db, "features/weather_hours")
+            db.execute(f"create table weather as {PartitionSet.of(home, WEATHER).select} where not is_margin")
+            create_tables(db, "features/weather_hours")
             db.execute(
                 "create table truth as from weather_hours unpivot (value for measure in "
                 f"({', '.join(measure.name for measure in MEASURES)})) where airport = getvariable('airport')"
@@ -50,9 +50,9 @@ def main(folder: str, first: str, last: str, airport: str) -> None:
                     "create or replace view weather as from reports where not "
                     f"(airport = getvariable('airport') and {hidden})"
                 )
-                run_steps(db, "features/weather_hours", "features/weather_gaps")
+                create_tables(db, "features/weather_hours", "features/weather_gaps")
                 kind = "'2 h'" if length == 2 else "if(long_fill = 'neighbour', '12 h, extreme', '12 h, calm')"
-                target = "insert into trials" if number else "create table trials as"
+                target = "insert into hidden_hours" if number else "create table hidden_hours as"
                 db.execute(
                     f"{target} select {kind} as kind, * from weather_gaps join truth using (airport, measure, hour)"
                 )

@@ -1,2 +1,2 @@
 class UserError(Exception):
-    """A fault that the user can mend. Its message is one line that names the cause."""
+    """An error that the user can fix. Its message is one line that names the cause."""

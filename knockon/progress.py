@@ -15,12 +15,13 @@ _logger.setLevel(logging.INFO)
 _logger.propagate = False
 
 
-def say(message: str) -> None:
+def log(message: str) -> None:
     _console.print(message)
     _logger.info(message)
 
 
 def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+    """Show a progress bar over the items, in a terminal only."""
     return rich.progress.track(
         items, description, total=total, console=_console, transient=True, disable=not _console.is_terminal
     )

@@ -7,10 +7,10 @@ import pytest
 from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
-from knockon.assets.storage.home import Home
 from knockon.dagster_project import launch
+from knockon.storage.home import Home
 from tests.server import serving
-from tests.support import DATA, QUICK_DEFAULT, SMALL_MONTHS, copy_of, make_home, write_small_world
+from tests.support import DATA, QUICK_MODELS, SMALL_MONTHS, SMALL_SPLIT, copy_of, make_home, write_small_world
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -61,14 +61,23 @@ def small_home(small_world, once):
 
 
 @pytest.fixture(scope="session")
-def trained_home(small_home, once):
-    """The same, with a default model that has scored 10 to 13 March."""
+def home_with_model(small_home, once):
+    """The same files with one model, which a Dagster run has trained and which has scored 10 to 13 March."""
 
-    def train(path):
-        home = make_home(copy_of(small_home, path).root, QUICK_DEFAULT)
-        launch.train_and_score(home, SMALL_MONTHS, "2024-03-06", "2024-03-09", models=["default"])
+    def trained(model):
+        def train(path):
+            home = make_home(copy_of(small_home, path).root, QUICK_MODELS)
+            days = str(SMALL_SPLIT.train_until), str(SMALL_SPLIT.validate_until)
+            launch.train_and_score(home, SMALL_MONTHS, *days, models=[model])
 
-    return Home.at(once("trained", train))
+        return Home.at(once(f"trained-{model}", train))
+
+    return trained
+
+
+@pytest.fixture(scope="session")
+def trained_home(home_with_model):
+    return home_with_model("default")
 
 
 @pytest.fixture(scope="session")

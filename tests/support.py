@@ -2,28 +2,49 @@
 
 import csv
 import io
+import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from datetime import date
 from pathlib import Path
 
-from knockon.assets import cleaning, derivations
-from knockon.assets.schema import TABLES
-from knockon.assets.simulator.files import write_world
-from knockon.assets.simulator.network import simulate
-from knockon.assets.sources import collect
-from knockon.assets.storage import warehouse
-from knockon.assets.storage.engine import connect
-from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
+from knockon.features import derived_tables
+from knockon.schema import TABLES
+from knockon.simulator.network import simulate
+from knockon.simulator.source_files import write_world
+from knockon.sources import collect, source_tables
+from knockon.storage import warehouse
+from knockon.storage.database import connect
+from knockon.storage.home import Home
+from knockon.storage.partitions import PartitionSet
+from knockon.training.split import Split
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-KNOCKON = [sys.executable, "-m", "knockon.dagster_project.cli"]
+CHECKOUT = Path(__file__).resolve().parents[1]
+DATA = CHECKOUT.parent / "shared" / "data"
+KNOCKON = [sys.executable, "-m", "knockon"]
 SMALL_MONTHS = ["2024-02", "2024-03"]
-QUICK_DEFAULT = "[default]\ntrees = 60\n"
+SMALL_SPLIT = Split(date(2024, 2, 18), date(2024, 3, 6), date(2024, 3, 9), date(2024, 3, 13))
+QUICK_MODELS = """
+[default]
+trees = 60
+
+[two_stage]
+tuning_trials = 0
+stage_one_rows = 1000
+
+[tft_dcp]
+hidden_size = 32
+epochs = 3
+ordinary_per_day = 20
+analogs_from_p_late = 0.08
+comparison_samples = 600
+slow_baseline_samples = 256
+comparison_rows = 500
+"""
 
 FLIGHT = {
     "FL_DATE": "2024-09-03",
@@ -96,15 +117,14 @@ def build(home, source, months=("2024-09",), derive=()):
     months = list(months)
     collect.collect_flights(home, months, source)
     for month in months:
-        cleaning.build_flights(home, month, replace=False)
+        source_tables.build_flights(home, month, replace=False)
     collect.collect_weather(home, months, source, replace=False)
     for month in months:
-        cleaning.build_weather(home, month, replace=False)
-    for derivation in derivations.MONTHLY:
-        for month in (
-            derivation.affected(home, months) if {table.name for table in derivation.tables} & set(derive) else []
-        ):
-            derivation.build(home, month)
+        source_tables.build_weather(home, month, replace=False)
+    for derivation in derived_tables.MONTHLY:
+        if any(table.name in derive for table in derivation.tables):
+            for month in derivation.affected_months(home, months):
+                derivation.build(home, month)
     return home
 
 
@@ -119,7 +139,7 @@ def stored(home, query):
     """Query the monthly files."""
     with connect(home) as db:
         for table in TABLES:
-            Slice.of(home, table).bind(db)
+            PartitionSet.of(home, table).bind(db)
         return db.execute(query).fetchall()
 
 
@@ -144,6 +164,12 @@ def change_times(home):
 def knockon(*arguments, cwd=None, **environment):
     command = [*KNOCKON, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, cwd=cwd, env=os.environ | environment, check=False)
+
+
+def in_own_process(function, *arguments):
+    """For model code that imports torch, which on macOS cannot share the test process with XGBoost."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def revise(source, month, change):

@@ -8,11 +8,11 @@ from datetime import date
 
 import pytest
 
-from knockon.assets import derivations
-from knockon.assets.sources.stations import candidates, read_station_list
-from knockon.assets.storage.partitions import WHOLE
 from knockon.errors import UserError
-from tests.futures import NEVER, differences, export
+from knockon.features import derived_tables
+from knockon.sources.stations import candidate_stations, read_station_list
+from knockon.storage.partitions import ALL_MONTHS
+from tests.changed_future import NEVER, count_changed_features, export_changed_after
 from tests.support import DATA, build, knockon, make_home, published, stored
 
 pytestmark = pytest.mark.real
@@ -63,7 +63,8 @@ class TestTheWeek:
             "('headline', 'auc') group by 1"
         )
         for horizon, best, auc in published(week, query):
-            assert (best, auc > REFERENCE_AUC[horizon] + 0.004) == ("default", True)
+            assert (best) == ("default")
+            assert auc > REFERENCE_AUC[horizon] + 0.004
 
     def test_a_live_forecast_an_hour_out_is_the_backtests(self, week, mirror, tmp_path):
         [file], out = mirror("2024-09").glob("PREZIP/*.zip"), tmp_path / "live.parquet"
@@ -74,7 +75,8 @@ class TestTheWeek:
             f"select count(*), max(abs(live.p_late - stored.p_late)) from '{out}' as live join predictions as stored "
             "using (flight_date, carrier, flight_number, origin, dest, horizon_min, model)",
         )
-        assert (flights > 250, gap < 1e-5) == (True, True)
+        assert flights > 250
+        assert gap < 1e-5
 
     def test_tft_dcp_forecasts_every_flight_better_than_chance(self, week):
         query = (
@@ -82,16 +84,17 @@ class TestTheWeek:
             "and slice in ('headline', 'all')"
         )
         [(horizons, lowest_auc)] = published(week, query)
-        assert (horizons, lowest_auc > 0.65) == (5, True)
+        assert (horizons) == (5)
+        assert lowest_auc > 0.65
         assert len(set(published(week, "select count(*) from predictions group by model"))) == 1
 
     def test_the_future_changes_no_earlier_feature(self, week, tmp_path):
-        found = differences(week, tmp_path, "2024-09-06 21:37")
+        found = count_changed_features(week, tmp_path, "2024-09-06 21:37")
         assert min(found["compared"], found["after"]) > 100_000
         assert found["before"] == 0
 
     def test_a_web_form_export_gives_the_same_flights(self, week, tmp_path):
-        source = export(week, tmp_path / "source", NEVER, NEVER)
+        source = export_changed_after(week, tmp_path / "source", NEVER, NEVER)
         query = "select columns(* exclude (arr_clock_error_min)) from flights"
         assert stored(build(make_home(tmp_path / "home"), source), query) == stored(week, query)
 
@@ -118,7 +121,7 @@ class TestHistory:
         )
         assert stored(home, agreement)[0][0] > 0.8
 
-        derivations.EVENTS.build(home, WHOLE)
+        derived_tables.EVENTS.build(home, ALL_MONTHS)
         events = stored(home, "select first_day, last_day, main_cause from extreme_events")
         for day, cause in ((date(1995, 12, 19), None), (date(1995, 12, 20), None), (date(2006, 2, 12), "weather")):
             assert [found for first, last, found in events if first <= day <= last] == [cause]
@@ -205,5 +208,7 @@ class TestSamples:
 
     def test_the_station_with_data_is_among_each_airports_candidates(self):
         rows = [line.split(",") for line in (SAMPLES / "lcd/stations_derived.csv").read_text().splitlines()[1:]]
-        options = candidates([row[0] for row in rows], read_station_list(DATA / "weather/lcdv2-station-list.txt"), {})
+        options = candidate_stations(
+            [row[0] for row in rows], read_station_list(DATA / "weather/lcdv2-station-list.txt"), {}
+        )
         assert [airport for airport, _, station in rows if station and station not in options[airport]] == []

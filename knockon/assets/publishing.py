@@ -1,56 +1,29 @@
-"""Assets that span all months."""
+"""The assets that people open: the warehouse and the report."""
 
 from typing import Any
 
 import dagster as dg
 
-from knockon.assets import forecasts, papers, tables
-from knockon.assets.derivations import EVENTS
-from knockon.assets.report import page
-from knockon.assets.resources import Results, Workspace, declared, marked, whole_tables
-from knockon.assets.storage.partitions import WHOLE
-from knockon.assets.storage.sweep import sweep
-from knockon.assets.storage.warehouse import publish
+from knockon.assets import derived, papers, scoring, sources
+from knockon.assets.metadata import with_notice
+from knockon.assets.resources import Workspace
+from knockon.report import page
+from knockon.sources.cleanup import remove_unused_files
+from knockon.storage.warehouse import build_info, publish
+
+# The warehouse depends on the predictions through the metrics.
+UPSTREAM = (*sources.ASSETS, *derived.ASSETS, scoring.metrics, *papers.COMPARISONS, *papers.REPLICATIONS)
 
 
-@dg.multi_asset(
-    specs=[
-        dg.AssetSpec(
-            table.name,
-            deps=[source.name for source in EVENTS.look_back],
-            group_name="marts",
-            kinds={"duckdb"},
-            **declared(table),
-        )
-        for table in EVENTS.tables
-    ],
-    can_subset=True,
-)
-def extreme_events(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
-    EVENTS.build(workspace.home, WHOLE)
-    yield from whole_tables(context, workspace.home, EVENTS.tables)
-
-
-# Predictions and the tables that come with them reach the warehouse by way of metrics.
-UPSTREAM = [
-    *(table.name for table in EVENTS.tables),
-    *(
-        key
-        for asset in (*tables.ASSETS, forecasts.metrics, *papers.COMPARISONS, *papers.REPLICATIONS)
-        for key in asset.keys
-    ),
-]
-
-
-@dg.asset(deps=UPSTREAM, group_name="results", kinds={"duckdb"})
+@dg.asset(deps=[key for asset in UPSTREAM for key in asset.keys], group_name="results", kinds={"duckdb"})
 def warehouse(workspace: Workspace) -> dg.MaterializeResult[Any]:
     """The analysts' read-only DuckDB file, with every table and its comments."""
     home = workspace.home
-    is_new = publish(home)
-    sweep(home)
-    return dg.MaterializeResult(
-        metadata=marked(home, {"path": dg.MetadataValue.path(home.warehouse), "is_new": is_new})
-    )
+    metadata = {"path": dg.MetadataValue.path(home.warehouse), "is_new": publish(home)}
+    remove_unused_files(home)
+    built = build_info(home)
+    data_version = dg.DataVersion(built.input_hash) if built else None
+    return dg.MaterializeResult(metadata=with_notice(home, metadata), data_version=data_version)
 
 
 @dg.asset(deps=[warehouse], group_name="results", kinds={"plotly"})
@@ -59,7 +32,8 @@ def report(workspace: Workspace) -> dg.MaterializeResult[Any]:
     home = workspace.home
     months = page.latest_period(home)
     is_new = bool(months) and page.build(home, months, home.report)
-    return dg.MaterializeResult(metadata=marked(home, {"path": dg.MetadataValue.path(home.report), "is_new": is_new}))
+    metadata = {"path": dg.MetadataValue.path(home.report), "is_new": is_new}
+    return dg.MaterializeResult(metadata=with_notice(home, metadata))
 
 
-PUBLISHED = [warehouse, report]
+ASSETS = [warehouse, report]

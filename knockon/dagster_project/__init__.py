@@ -1,7 +1,9 @@
-"""Entry points: Dagster definitions, jobs, automation and the command line."""
+"""Dagster's definitions, jobs, automation and executors, and launching runs from Python."""
 
 import atexit
 import gc
 
-gc.set_threshold(100_000)  # by default, a quarter of the time that imports take goes to looking for garbage
-atexit.register(gc.freeze)  # and a second or two at the end
+# With the default threshold, a quarter of the time that the imports take goes to the garbage collector. Freezing it
+# saves another second or two when the process ends.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)

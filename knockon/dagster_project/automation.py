@@ -5,20 +5,19 @@ from datetime import UTC, datetime
 import dagster as dg
 import requests
 
-from knockon.assets.modelling.split import stored_days
-from knockon.assets.months import month_range, shift, this_month
 from knockon.assets.resources import Workspace
-from knockon.assets.schema import FEATURES
-from knockon.assets.sources.download import Downloader
-from knockon.assets.sources.layouts import BTS, LCD
-from knockon.assets.sources.manifests import manifest_months, read_manifest
-from knockon.assets.sources.publishers import bts_location
-from knockon.assets.storage.files import digest
-from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
 from knockon.dagster_project import jobs
+from knockon.months import month_range, shift, this_month
+from knockon.schema import FEATURES
+from knockon.sources.download import Downloader
+from knockon.sources.manifests import manifest_months, read_manifest
+from knockon.sources.publishers import bts_location
+from knockon.storage.files import digest
+from knockon.storage.home import Home
+from knockon.storage.partitions import PartitionSet
+from knockon.training.split import stored_days
 
-OLDER_MONTHS_PER_TICK = 6  # in rotation, so that decades of history never make a tick slow
+OLDER_MONTHS_PER_TICK = 6  # taken in turn, so that decades of history never make a tick slow
 
 
 @dg.sensor(job=jobs.refresh, minimum_interval_seconds=3600)
@@ -27,11 +26,11 @@ def published_months(context: dg.SensorEvaluationContext, workspace: Workspace) 
     home = workspace.home
     if workspace.source:
         return dg.SensorResult(skip_reason="This home reads a source folder, so there is nothing to download.")
-    turn = int(context.cursor or 0)
+    offset = int(context.cursor or 0)
     downloader, runs, waiting, unreachable = Downloader(home.settings.downloads), [], [], ""
-    for month in _watched(home, turn):
+    for month in _months_to_check(home, offset):
         try:
-            edition = downloader.peek(bts_location(home, month)[0])
+            edition = downloader.published_edition(bts_location(home, month).url)
         except requests.RequestException as error:
             unreachable = f" BTS did not answer: {error}"
             break
@@ -40,20 +39,20 @@ def published_months(context: dg.SensorEvaluationContext, workspace: Workspace) 
         elif _is_due(context.instance, home, month, edition):
             key = f"{month} {datetime.now(UTC).date()} {digest(edition)}"
             runs.append(dg.RunRequest(run_key=key, partition_key=month))
-    idle = None if runs else f"Nothing new. Waiting for: {', '.join(waiting) or 'no month'}.{unreachable}"
-    return dg.SensorResult(runs, skip_reason=idle, cursor=str(turn + OLDER_MONTHS_PER_TICK))
+    skip_reason = None if runs else f"Nothing new. Waiting for: {', '.join(waiting) or 'no month'}.{unreachable}"
+    return dg.SensorResult(runs, skip_reason=skip_reason, cursor=str(offset + OLDER_MONTHS_PER_TICK))
 
 
-def _watched(home: Home, turn: int) -> list[str]:
+def _months_to_check(home: Home, offset: int) -> list[str]:
     """The recent months, and some of the older ones that came by download. A user's own files are left alone."""
     is_downloaded = {
         month: manifest.is_downloaded
-        for month in manifest_months(home, BTS.kind)
-        if (manifest := read_manifest(home, BTS.kind, month)).files
+        for month in manifest_months(home, "flights")
+        if (manifest := read_manifest(home, "flights", month)).files
     }
     recent = month_range(shift(this_month(), -home.settings.downloads.watch_months), shift(this_month(), -1))
     older = [month for month in is_downloaded if is_downloaded[month] and month not in recent]
-    due = {older[index % len(older)] for index in range(turn, turn + OLDER_MONTHS_PER_TICK) if older}
+    due = {older[index % len(older)] for index in range(offset, offset + OLDER_MONTHS_PER_TICK) if older}
     return sorted(due) + [month for month in recent if is_downloaded.get(month, True)]
 
 
@@ -63,9 +62,9 @@ def _is_due(instance: dg.DagsterInstance, home: Home, month: str, edition: dict[
         return False
     return (
         not edition  # a server that names no edition is asked again each day
-        or edition != read_manifest(home, BTS.kind, month).edition
-        or read_manifest(home, LCD.kind, month).is_incomplete
-        or not Slice.trailing(home, FEATURES, month).partitions
+        or edition != read_manifest(home, "flights", month).edition
+        or read_manifest(home, "weather", month).is_incomplete
+        or not PartitionSet.ending(home, FEATURES, month).partitions
         or any(not run.is_success for run in last_runs)
     )
 
@@ -74,7 +73,7 @@ def _is_due(instance: dg.DagsterInstance, home: Home, month: str, edition: dict[
 def monthly_retraining(workspace: Workspace) -> dg.RunRequest | dg.SkipReason:
     """Trains on the last twelve stored months. The new models score the months that arrive after them."""
     home = workspace.home
-    months = Slice.of(home, FEATURES).months
+    months = PartitionSet.of(home, FEATURES).months
     if not months:
         return dg.SkipReason("There are no flights to train on yet.")
     last_day = stored_days(home, months[-1], months[-1])[-1]

@@ -14,9 +14,9 @@ from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 from kombu.exceptions import OperationalError
 
-from knockon.assets.settings import Cluster
 from knockon.errors import UserError
-from knockon.progress import say
+from knockon.progress import log
+from knockon.storage.settings import Cluster
 
 MOST_ATTEMPTS = 3
 CELERY = {
@@ -24,35 +24,35 @@ CELERY = {
     "task_acks_late": True,  # so that a busy worker holds no second step
     "worker_max_tasks_per_child": 1,  # frees a step's memory, and keeps torch and XGBoost apart
     "worker_redirect_stdouts": False,
-    # Redis would hand a step that is merely slow to a second worker after this long. Lost steps are found by asking.
+    # After this long, Redis would hand a step that is merely slow to a second worker. Lost steps are found below.
     "broker_transport_options": {"visibility_timeout": 30 * 86_400, "max_retries": 3},
 }
 
 
 @dataclass
-class _Watched:
+class _WatchedResult:
     """A step's result, as dagster-celery polls it. If the step's worker stops answering, the step is sent again."""
 
     submit: Callable[[], Any]
     step: str
     queue: str
-    patience_seconds: float
+    lost_after_seconds: float
     attempts: int = 1
-    heard_at: float = field(default_factory=time.monotonic)
+    last_answer_at: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         self.result = self.submit()
 
     def ready(self) -> bool:
-        silence = time.monotonic() - self.heard_at
-        if silence > self.patience_seconds / 2 and not self._is_lost():
-            self.heard_at = time.monotonic()
-        elif silence > self.patience_seconds:
+        silence = time.monotonic() - self.last_answer_at
+        if silence > self.lost_after_seconds / 2 and not self._is_lost():
+            self.last_answer_at = time.monotonic()
+        elif silence > self.lost_after_seconds:
             if self.attempts == MOST_ATTEMPTS:
                 raise UserError(f"the step {self.step} lost its worker {MOST_ATTEMPTS} times: is it short of memory?")
-            say(f"The worker of the step {self.step} has stopped answering, so the step is sent again")
+            log(f"The worker of the step {self.step} has stopped answering, so the step is sent again")
             self.result.revoke()
-            self.result, self.attempts, self.heard_at = self.submit(), self.attempts + 1, time.monotonic()
+            self.result, self.attempts, self.last_answer_at = self.submit(), self.attempts + 1, time.monotonic()
         return bool(self.result.ready())
 
     def _is_lost(self) -> bool:
@@ -72,12 +72,12 @@ class _Executor(CeleryExecutor):
     def __init__(self, cluster: Cluster) -> None:
         retries = CeleryExecutor.for_cli().retries
         super().__init__(retries, cluster.redis_url, cluster.redis_url, config_source=CELERY)
-        self.patience_seconds = cluster.lost_after_seconds
+        self.lost_after_seconds = cluster.lost_after_seconds
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
-        def submit(app: Celery, context: Any, step: Any, queue: str, *rest: Any) -> _Watched:
+        def submit(app: Celery, context: Any, step: Any, queue: str, *rest: Any) -> _WatchedResult:
             send = partial(_submit_task, app, context, step, queue, *rest)
-            return _Watched(send, step.key, queue, self.patience_seconds)
+            return _WatchedResult(send, step.key, queue, self.lost_after_seconds)
 
         yield from core_celery_execution_loop(plan_context, execution_plan, submit)
 
@@ -102,8 +102,8 @@ def count_workers(cluster: Cluster, queues: set[str]) -> int:
     """Refuses a run whose steps would wait for ever."""
     with _app(cluster) as app:
         listening = app.control.inspect(timeout=2).active_queues() or {}
-    if unserved := queues - {queue["name"] for served in listening.values() for queue in served}:
-        raise UserError(f"no worker takes the queue {min(unserved)}: start one with `knockon worker`")
+    if without_worker := queues - {queue["name"] for served in listening.values() for queue in served}:
+        raise UserError(f"no worker takes the queue {min(without_worker)}: start one with `knockon worker`")
     return len(listening)
 
 

@@ -2,17 +2,16 @@
 
 import dagster as dg
 
-from knockon.assets import forecasts, papers, publishing
 from knockon.assets.resources import Training, Workspace
-from knockon.assets.settings import Event
-from knockon.assets.storage.home import Home
 from knockon.dagster_project import automation, jobs, launch
 from knockon.dagster_project.events import events_of
 from knockon.dagster_project.instance import load_cluster
+from knockon.storage.home import Home
+from knockon.storage.settings import Event
 
 
 def _backfill_job(name: str, event: Event) -> dg.JobDefinition:
-    """One click for an event: a job that launches the asset jobs over its months, with its split."""
+    """A job that launches the asset jobs over the event's months, with its split, so that it takes one click."""
     identifier = name.replace("-", "_")
 
     @dg.op(name=f"launch_{identifier}")
@@ -30,14 +29,7 @@ def _definitions(home: Home, backfills: list[dg.JobDefinition]) -> dg.Definition
     is_local = home.settings.executor == "local"
     model_jobs = [jobs.train_and_score, jobs.refresh, jobs.score, jobs.retrain, jobs.compare, jobs.replicate]
     return dg.Definitions(
-        assets=[
-            *jobs.DATA,
-            *forecasts.TRAINING,
-            *forecasts.SCORING,
-            *papers.COMPARISONS,
-            *papers.REPLICATIONS,
-            *publishing.PUBLISHED,
-        ],
+        assets=jobs.ALL_ASSETS,
         jobs=[jobs.ingest(is_local), *model_jobs, *backfills],
         sensors=[automation.published_months],
         schedules=[automation.monthly_retraining],
@@ -53,5 +45,5 @@ def defs() -> dg.Definitions:
 
 
 def job_named(name: str, home_path: str = "") -> dg.JobDefinition:
-    """How a step's own process finds its job again."""
+    """A step that runs in its own process calls this to find its job."""
     return _definitions(Home.at(home_path), []).resolve_job_def(name)

@@ -2,11 +2,11 @@
 
 from datetime import date, timedelta
 
-from knockon.assets.months import FIRST_MONTH, month_of, month_range, shift
-from knockon.assets.settings import Event
-from knockon.assets.storage.home import Home
+from knockon.months import FIRST_MONTH, month_of, month_range, shift
+from knockon.storage.home import Home
+from knockon.storage.settings import Event
 
-SHIPPED = {
+BUILT_IN_EVENTS = {
     "winter-storm-2024-01": Event(
         first_day=date(2024, 1, 13), last_day=date(2024, 1, 16), description="The TFT-DCP paper's winter storm"
     ),
@@ -29,7 +29,7 @@ SHIPPED = {
 
 
 def events_of(home: Home) -> dict[str, Event]:
-    return SHIPPED | home.settings.events
+    return BUILT_IN_EVENTS | home.settings.events
 
 
 def months_for(event: Event) -> list[str]:
@@ -38,5 +38,5 @@ def months_for(event: Event) -> list[str]:
 
 
 def last_day_before(event: Event) -> date:
-    """A day is left between, since the event's first day-ahead forecasts are made on its eve."""
+    """The last day to learn from. The day before the event is left out, since its first forecasts are made then."""
     return event.first_day - timedelta(days=2)

@@ -14,15 +14,15 @@ from filelock import Timeout
 from sqlalchemy import NullPool, create_engine
 from sqlalchemy.exc import OperationalError
 
-from knockon.assets.storage.files import replacing
-from knockon.assets.storage.home import Home
 from knockon.errors import UserError
+from knockon.storage.files import atomic_write
+from knockon.storage.home import Home
 
-OWNER_TAG = "knockon/launcher"
+LAUNCHER_TAG = "knockon/launcher"
 
 
 def instance_folder(home: Home) -> Path:
-    """Made whole and then renamed, since Dagster cannot open databases whose creation was cut short."""
+    """It is created under another name and then renamed, because Dagster cannot open half-created databases."""
     folder, draft = home.root / "dagster", home.root / ".dagster.draft"
     with home.lock("dagster"):
         if not folder.exists():
@@ -39,7 +39,7 @@ def _on_postgres(home: Home, local: Path) -> Path:
     load_cluster()
     url = home.settings.cluster.postgres_url.replace("://", "+psycopg2://", 1)  # the driver that Dagster installs
     storage = f"\nstorage:\n  postgres:\n    postgres_url: {json.dumps(url)}\n"
-    with replacing(local / "cluster" / "dagster.yaml") as draft:
+    with atomic_write(local / "cluster" / "dagster.yaml") as draft:
         draft.touch(0o600)  # the address may hold a password
         draft.write_text((local / "dagster.yaml").read_text(encoding="utf-8") + storage, encoding="utf-8")
     engine = create_engine(url, poolclass=NullPool)
@@ -59,13 +59,13 @@ def load_cluster() -> Any:
 
 @contextmanager
 def launcher(home: Home) -> Iterator[tuple[dg.DagsterInstance, dict[str, str]]]:
-    """The instance, and the tags by which a later launcher can tell that this one died."""
+    """The instance, and tags for its runs. They name a lock, by which a later process can tell that this one died."""
     owner = f"launcher-{uuid.uuid4().hex}"
     try:
         folder = instance_folder(home)
         with dg.DagsterInstance.from_config(str(folder)) as instance, home.lock(owner):
             _close_abandoned_runs(home, instance)
-            yield instance, {OWNER_TAG: owner}
+            yield instance, {LAUNCHER_TAG: owner}
     except OperationalError as error:
         raise UserError(
             f"Dagster could not use its run history in {home.root} ({error.orig}): is the disk full?"
@@ -76,6 +76,6 @@ def _close_abandoned_runs(home: Home, instance: dg.DagsterInstance) -> None:
     """A killed run would stay "started" for ever, and hold one of the queue's slots."""
     unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
     for run in instance.get_runs(dg.RunsFilter(statuses=unfinished)):
-        if owner := run.tags.get(OWNER_TAG):
+        if owner := run.tags.get(LAUNCHER_TAG):
             with suppress(Timeout), home.lock(owner).acquire(blocking=False):
                 instance.report_run_failed(run, "The process that launched this run has died.")

@@ -1,34 +1,46 @@
-"""Selections of the assets. Data steps share a process; model steps get their own, as torch and xgboost cannot."""
+"""The jobs, each a selection of the assets."""
 
 from typing import Any
 
 import dagster as dg
 
-from knockon.assets import forecasts, papers, publishing, tables
+from knockon.assets import derived, papers, publishing, scoring, sources, training
 
+# torch and XGBoost cannot share a process on macOS, so every job that has a model in it gives each step its own.
 PROCESS_PER_STEP = dg.multiprocess_executor.configured({"max_concurrent": 1})
-DATA = [*tables.ASSETS, publishing.extreme_events]
+DATA_ASSETS = [*sources.ASSETS, *derived.ASSETS]
+ALL_ASSETS = [
+    *DATA_ASSETS,
+    *training.ASSETS,
+    *scoring.ASSETS,
+    *papers.COMPARISONS,
+    *papers.REPLICATIONS,
+    *publishing.ASSETS,
+]
 
 
 def ingest(is_local: bool) -> Any:
-    executor = dg.in_process_executor if is_local else None
+    """This job has no model in it, so its steps can share one process."""
     return dg.define_asset_job(
-        "ingest", [*DATA, *publishing.PUBLISHED], description="Everything that needs no model.", executor_def=executor
+        "ingest",
+        [*DATA_ASSETS, *publishing.ASSETS],
+        description="Everything that needs no model.",
+        executor_def=dg.in_process_executor if is_local else None,
     )
 
 
 train_and_score = dg.define_asset_job(
     "train_and_score",
-    [*forecasts.TRAINING, *forecasts.SCORING, *publishing.PUBLISHED],
+    [*training.ASSETS, *scoring.ASSETS, *publishing.ASSETS],
     description="Train the models, and score the days after validation.",
 )
 refresh = dg.define_asset_job(
     "refresh",
-    [*DATA, *forecasts.SCORING, *publishing.PUBLISHED],
+    [*DATA_ASSETS, *scoring.ASSETS, *publishing.ASSETS],
     description="Ingest, and score with the models that are in service.",
 )
 score = dg.define_asset_job(
-    "score", [*forecasts.SCORING, *publishing.PUBLISHED], description="Score with the models that are in service."
+    "score", [*scoring.ASSETS, *publishing.ASSETS], description="Score with the models that are in service."
 )
 compare = dg.define_asset_job(
     "compare",
@@ -40,4 +52,4 @@ replicate = dg.define_asset_job(
     [*papers.REPLICATIONS, publishing.warehouse],
     description="Both papers' figures, under their own protocols and point-in-time.",
 )
-retrain = dg.define_asset_job("retrain", forecasts.TRAINING, description="Train the models only.")
+retrain = dg.define_asset_job("retrain", training.ASSETS, description="Train the models only.")

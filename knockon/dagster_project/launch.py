@@ -8,20 +8,22 @@ from typing import Any
 
 import dagster as dg
 
-from knockon.assets.modelling.versions import MODELS, Version
-from knockon.assets.months import month_of
 from knockon.assets.resources import Training
-from knockon.assets.schema import FEATURES
-from knockon.assets.settings import QUEUES, Event
-from knockon.assets.storage.home import Home
-from knockon.assets.storage.partitions import Slice
 from knockon.dagster_project.events import last_day_before, months_for
 from knockon.dagster_project.instance import launcher, load_cluster
 from knockon.errors import UserError
-from knockon.progress import say
+from knockon.months import month_of
+from knockon.progress import log
+from knockon.schema import FEATURES
+from knockon.storage.home import Home
+from knockon.storage.partitions import PartitionSet
+from knockon.storage.settings import QUEUES, Event
+from knockon.training.papers.published import PAPERS
+from knockon.training.registry import MODELS
+from knockon.training.versions import Version
 
 MONTHS_PER_RUN = 12
-EXPLAINED = {"UserError", "CheckError", "DownloadError"}
+USER_ERRORS = {"UserError", "CheckError", "DownloadError"}
 
 
 def range_tags(months: Sequence[str]) -> dict[str, str]:
@@ -31,57 +33,65 @@ def range_tags(months: Sequence[str]) -> dict[str, str]:
 def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool = False) -> None:
     source_path = str(source.expanduser().resolve()) if source else ""
 
-    def run(some: Sequence[str], groups: set[str] | None = None) -> None:
-        _execute(home, "ingest", range_tags(some), {"source_path": source_path, "replace": replace}, groups=groups)
+    def run(run_months: Sequence[str], groups: set[str] | None = None) -> None:
+        _execute(
+            home, "ingest", range_tags(run_months), {"source_path": source_path, "replace": replace}, groups=groups
+        )
 
-    if (workers := _count_workers(home, "cpu")) > 1 and len(months) > 1:
-        # Months may arrive in any order, so each worker gets a stretch. The last run redoes the seams, and
-        # reports whatever still fails.
+    if (workers := _count_workers(home)) > 1 and len(months) > 1:
+        # Months may arrive in any order, so each worker gets a range of them. The run over all the months then
+        # rebuilds those at the start of a range, and reports whatever still fails.
         size = min(MONTHS_PER_RUN, -(-len(months) // workers))
         with launcher(home), ThreadPoolExecutor(workers) as pool:
-            stretches = [months[start : start + size] for start in range(0, len(months), size)]
-            wait([pool.submit(run, some, {"sources", "staging", "features"}) for some in stretches])
+            ranges = [months[start : start + size] for start in range(0, len(months), size)]
+            wait([pool.submit(run, run_months, {"sources", "staging", "features"}) for run_months in ranges])
     run(months)
 
 
-def _count_workers(home: Home, *queues: str) -> int:
+def _count_workers(home: Home, needs_gpu: bool = False) -> int:
+    """Raises if a cluster has no worker for a queue that the run needs."""
     if home.settings.executor == "local":
         return 1
-    return int(load_cluster().count_workers(home.settings.cluster, {QUEUES[name] for name in queues}))
+    queues = {QUEUES["cpu"], QUEUES["gpu"]} if needs_gpu else {QUEUES["cpu"]}
+    return int(load_cluster().count_workers(home.settings.cluster, queues))
 
 
 def train_and_score(
-    home: Home, months: Sequence[str], train_until: str = "", validate_until: str = "", models: Sequence[str] = MODELS
+    home: Home,
+    months: Sequence[str],
+    train_until: str = "",
+    validate_until: str = "",
+    models: Sequence[str] = tuple(MODELS),
 ) -> None:
-    training = _training(home, months, train_until, validate_until)
-    _count_workers(home, "cpu", *["gpu"] * ("tft_dcp" in models))
+    training = _training_config(home, months, train_until, validate_until)
+    _count_workers(home, needs_gpu=any(step.needs_gpu for name in models for step in MODELS[name].steps))
     _execute(home, "train_and_score", range_tags(months), {}, training, groups={*models, "results"})
 
 
 def for_papers(
     home: Home, job_name: str, papers: Sequence[str], months: Sequence[str], train_until: str, validate_until: str
 ) -> None:
-    training = _training(home, months, train_until, validate_until)
-    _count_workers(home, "cpu", *["gpu"] * ("tft_dcp" in papers))
+    training = _training_config(home, months, train_until, validate_until)
+    _count_workers(home, needs_gpu=any(PAPERS[paper].needs_gpu for paper in papers))
     _execute(home, job_name, {}, {}, training, groups={*(f"{paper}_paper" for paper in papers), "results"})
 
 
 def restore(version: Version) -> None:
     home = version.home
-    _count_workers(home, "cpu")
+    _count_workers(home)
     version.restore()
-    if months := Slice.of(home, FEATURES, month_of(version.split.validate_until)).months:
+    if months := PartitionSet.of(home, FEATURES, month_of(version.split.validate_until)).months:
         _execute(home, "score", range_tags(months), {}, groups={version.model, "results"})
 
 
-def _training(home: Home, months: Sequence[str], train_until: str, validate_until: str) -> dict[str, str]:
+def _training_config(home: Home, months: Sequence[str], train_until: str, validate_until: str) -> dict[str, str]:
     training = {
         "first_month": months[0],
         "last_month": months[-1],
         "train_until": train_until,
         "validate_until": validate_until,
     }
-    say(f"Split: {Training(**training).split(home)}")
+    log(f"Split: {Training(**training).split(home)}")
     return training
 
 
@@ -120,9 +130,9 @@ def _execute(
 def _cause_of(result: dg.JobExecutionResult) -> str:
     for event in result.get_step_failure_events():
         error = event.step_failure_data.error
-        while error and error.cls_name not in EXPLAINED and error.cause:
+        while error and error.cls_name not in USER_ERRORS and error.cause:
             error = error.cause
-        if error and error.cls_name in EXPLAINED:
+        if error and error.cls_name in USER_ERRORS:
             return error.message.partition(": ")[2].strip()
         if error and error.cls_name not in ("DagsterExecutionInterruptedError", "KeyboardInterrupt"):
             detail = error.message.strip().splitlines()[0]

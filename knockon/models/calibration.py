@@ -1,4 +1,4 @@
-"""Turn a classifier's margin into a chance that can be taken at its word."""
+"""Turn a classifier's margin into a calibrated probability."""
 
 from dataclasses import dataclass, replace
 
@@ -9,11 +9,15 @@ from knockon.models.inputs import Flags, Floats
 
 @dataclass(frozen=True)
 class Platt:
-    """A slope and an intercept for each horizon, interpolated between horizons. The order of flights is kept."""
+    """A slope and an intercept for each horizon, interpolated between horizons. The flights' ranking stays."""
 
     horizons: list[float]
     slopes: list[float]
     intercepts: list[float]
+
+    @classmethod
+    def identity(cls) -> "Platt":
+        return cls([0], [1], [0])
 
     @classmethod
     def fit(cls, margin: Floats, outcome: Flags, horizon: Floats) -> "Platt":
@@ -21,7 +25,7 @@ class Platt:
 
         horizons, slopes, intercepts = np.unique(horizon), [], []
         for value in horizons:
-            # Too few cases at one horizon would give a wild curve, so it borrows the others'.
+            # Too few cases at one horizon would give an unreliable curve, so it is then fitted on all the horizons.
             rows = horizon == value
             if min(outcome[rows].sum(), (~outcome[rows]).sum()) < 30:
                 rows = np.ones_like(rows)
@@ -39,10 +43,10 @@ class Platt:
     def chance(self, margin: Floats, horizon: Floats) -> Floats:
         return sigmoid(self.logit(margin, horizon))
 
-    def keeping_level(self, margin: Floats, horizon: Floats) -> "Platt":
+    def with_mean_unchanged(self, margin: Floats, horizon: Floats) -> "Platt":
         """The same slopes, with intercepts that leave the mean chance of these margins as it was."""
         intercepts = [
-            shift_to(slope * margin[horizon == value], sigmoid(margin[horizon == value]).mean())
+            offset_for_mean(slope * margin[horizon == value], sigmoid(margin[horizon == value]).mean())
             for value, slope in zip(self.horizons, self.slopes, strict=True)
         ]
         return replace(self, intercepts=intercepts)
@@ -52,13 +56,13 @@ def sigmoid(logit: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(-np.clip(logit, -30, 30))))
 
 
-def shift_to(logit: Floats, mean_chance: float) -> float:
+def offset_for_mean(logit: Floats, mean_chance: float) -> float:
     """What to add to these log odds for their chances to have this mean, by Newton's method."""
-    shift = 0.0
+    offset = 0.0
     for _ in range(8):
-        chance = sigmoid(logit.astype(float) + shift)
-        shift += float(np.clip((mean_chance - chance.mean()) / (chance * (1 - chance)).mean(), -1, 1))
-    return shift
+        chance = sigmoid(logit.astype(float) + offset)
+        offset += float(np.clip((mean_chance - chance.mean()) / (chance * (1 - chance)).mean(), -1, 1))
+    return offset
 
 
 def f_beta_threshold(chance: Floats, outcome: Flags, beta: float) -> float:

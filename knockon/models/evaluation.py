@@ -1,24 +1,26 @@
-"""Accuracy of a set of forecasts against what happened.
+"""The accuracy of a set of forecasts against what happened.
 
-Flights are not independent, so intervals come from resampling whole days or aircraft. Every metric is a function of
-sums over flights. Each group is summed once, and a resample is then only a weighted sum of the groups.
+Flights are not independent, so intervals come from resampling whole days or whole aircraft. Every metric is a function
+of sums over flights. Each group is therefore summed once, and a resample is only a weighted sum of the groups.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from knockon.models.inputs import EXTREME_MIN, LATE_MIN, Flags, Floats, Indices, numbers
+from knockon.models.inputs import Flags, Floats, Indices, numbers
+from knockon.models.target import LONG_DELAYS_MIN, PERCENTILES, Target, delay_of
 
 CALIBRATION_BINS = 20
 RESAMPLES = 200
 FEWEST_DAYS = 14  # with fewer, aircraft are resampled instead
-MOST_GROUPS = 100  # aircraft are dealt into this many groups, each kept whole
-RESAMPLED_RANKS = 400  # chances are ranked this finely for an interval; the value itself uses every rank
-TAILS = {"p_over_60": 60, "p_over_180": EXTREME_MIN}
+MOST_GROUPS = 100  # aircraft are divided among this many groups
+RESAMPLED_RANKS = 400  # an interval sorts the chances into this many ranks; the value itself uses every rank
+
+# Any forecast of a yes or a no, such as a cancellation, is evaluated as a delay that is 1 or 0.
+BINARY = Target(delay_column="", time_column="", late_above_min=0)
 
 Sums = dict[str, Any]
 
@@ -32,99 +34,106 @@ class Estimate:
     high: float | None = None
 
 
-def evaluate(rows: pa.Table) -> dict[str, float]:
-    """Each metric that the forecasts allow. `rows` has some columns of predictions, and `dep_delay_min`."""
+def binary_rows(chance: Floats, outcome: Flags) -> pa.Table:
+    return pa.table({BINARY.p_late: chance, "delay_min": outcome.astype(int)})
+
+
+def evaluate(rows: pa.Table, target: Target) -> dict[str, float]:
+    """Each metric that the forecasts allow. `rows` has some of the columns of predictions, and `delay_min`."""
     if rows.num_rows == 0:
         return {}
-    metrics = _metrics(_sums(rows, np.zeros(rows.num_rows, int), 1, rows.num_rows))
+    metrics = _metrics(_sums(rows, target, np.zeros(rows.num_rows, int), 1, rows.num_rows))
     return {name: float(value[0]) for name, value in metrics.items() if np.isfinite(value[0])}
 
 
-def estimate(rows: pa.Table) -> dict[str, Estimate]:
+def estimate(rows: pa.Table, target: Target) -> dict[str, Estimate]:
     """The same with intervals. `rows` also has `day` and `aircraft`, as integers."""
-    values = evaluate(rows)
-    draws = _resampled(rows) if values else {}
-    return {name: Estimate(value, *_interval(draws.get(name))) for name, value in values.items()}
+    values = evaluate(rows, target)
+    resamples = _resampled(rows, target) if values else {}
+    return {name: Estimate(value, *_interval(resamples.get(name))) for name, value in values.items()}
 
 
-def paired_test(rows: pa.Table, other: pa.Table) -> dict[str, tuple[Estimate, float | None]]:
+def paired_test(rows: pa.Table, other: pa.Table, target: Target) -> dict[str, tuple[Estimate, float | None]]:
     """For two forecasts of the same flights: each metric's difference, and its two-sided p-value.
 
     Both are measured on the same resamples, whose spread is the standard error in a t-test over the groups.
     """
     from scipy.stats import t
 
-    values, other_values, draws, other_draws = evaluate(rows), evaluate(other), _resampled(rows), _resampled(other)
-    freedom, tests = _groups(rows)[1] - 1, {}
-    for name in values.keys() & other_values.keys() & draws.keys():
-        difference, spread = values[name] - other_values[name], draws[name] - other_draws[name]
-        error = np.nanstd(spread) if np.isfinite(spread).any() else 0
-        p_value = float(2 * t.sf(abs(difference) / error, freedom)) if error > 0 else None
-        tests[name] = Estimate(difference, *_interval(spread)), p_value
+    values, other_values = evaluate(rows, target), evaluate(other, target)
+    resamples, other_resamples = _resampled(rows, target), _resampled(other, target)
+    degrees_of_freedom, tests = _groups(rows)[1] - 1, {}
+    for name in values.keys() & other_values.keys() & resamples.keys():
+        difference, differences = values[name] - other_values[name], resamples[name] - other_resamples[name]
+        error = np.nanstd(differences) if np.isfinite(differences).any() else 0
+        p_value = float(2 * t.sf(abs(difference) / error, degrees_of_freedom)) if error > 0 else None
+        tests[name] = Estimate(difference, *_interval(differences)), p_value
     return tests
 
 
 def _groups(rows: pa.Table) -> tuple[Indices, int]:
-    found, group = np.unique(rows["day"].to_numpy(), return_inverse=True)
-    if len(found) < FEWEST_DAYS:
-        found, group = np.unique(rows["aircraft"].to_numpy() % MOST_GROUPS, return_inverse=True)
-    return group, len(found)
+    """Each row's group for resampling, and the number of groups."""
+    distinct, group = np.unique(rows["day"].to_numpy(), return_inverse=True)
+    if len(distinct) < FEWEST_DAYS:
+        distinct, group = np.unique(rows["aircraft"].to_numpy() % MOST_GROUPS, return_inverse=True)
+    return group, len(distinct)
 
 
-def _resampled(rows: pa.Table) -> Sums:
+def _resampled(rows: pa.Table, target: Target) -> Sums:
     group, count = _groups(rows)
     if count < 2:
         return {}
     weights = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float)
-    return _metrics({name: weights @ sums for name, sums in _sums(rows, group, count, RESAMPLED_RANKS).items()})
+    return _metrics({name: weights @ sums for name, sums in _sums(rows, target, group, count, RESAMPLED_RANKS).items()})
 
 
-def _interval(draws: Floats | None) -> list[float]:
-    if draws is None or not np.isfinite(draws).all():
+def _interval(resamples: Floats | None) -> list[float]:
+    if resamples is None or not np.isfinite(resamples).all():
         return []
-    return list(np.percentile(draws, [2.5, 97.5]).round(8).tolist())
+    return list(np.percentile(resamples, [2.5, 97.5]).round(8).tolist())
 
 
-def _sums(rows: pa.Table, group: Indices, groups: int, most_ranks: int) -> Sums:
+def _forecast(rows: pa.Table, name: str) -> Floats | None:
+    """A column of forecasts, or None unless every row has one."""
+    if name not in rows.column_names or np.isnan(values := numbers(rows, name).astype(float)).any():
+        return None
+    return values
+
+
+def _sums(rows: pa.Table, target: Target, group: Indices, groups: int, most_ranks: int) -> Sums:
     """Arrays of [groups], or of [groups, ranks] from the lowest chance to the highest."""
-    given = {
-        name: values
-        for name in rows.column_names
-        if name.startswith(("p_", "delay_", "is_late_predicted"))
-        and not np.isnan(values := numbers(rows, name).astype(float)).any()
-    }
-    delay = numbers(rows, "dep_delay_min").astype(float)
-    late = delay > LATE_MIN
-    sums = {name: np.bincount(group, term, groups) for name, term in _terms(given, delay, late).items()}
-    if "p_late" in given:
-        chances, rank = np.unique(given["p_late"], return_inverse=True)
-        if len(chances) > most_ranks:
-            rank = (np.cumsum(counts := np.bincount(rank)) - counts)[rank] * most_ranks // len(rank)
+    late, p_late = target.is_late(rows), _forecast(rows, target.p_late)
+    sums = {name: np.bincount(group, term, groups) for name, term in _terms(rows, target, late).items()}
+    if p_late is not None:
+        sums["brier"] = np.bincount(group, (p_late - late) ** 2, groups)
+        distinct, rank = np.unique(p_late, return_inverse=True)
+        if len(distinct) > most_ranks:
+            counts = np.bincount(rank)
+            rank = (np.cumsum(counts) - counts)[rank] * most_ranks // len(rank)
         ranks = rank.max() + 1
-        for name, term in (("ranked", None), ("ranked_late", late), ("ranked_chance", given["p_late"])):
+        for name, term in (("ranked", None), ("ranked_late", late), ("ranked_chance", p_late)):
             sums[name] = np.bincount(group * ranks + rank, term, groups * ranks).reshape(groups, ranks).astype(float)
     return sums
 
 
-def _terms(given: Mapping[str, Floats], delay: Floats, late: Flags) -> Sums:
-    """What each flight adds. A term that is named after a metric is simply averaged."""
+def _terms(rows: pa.Table, target: Target, late: Flags) -> Sums:
+    """What each flight adds to the sums. The mean of a term is a metric, unless its name starts with an underscore."""
+    delay = delay_of(rows).astype(float)
     terms: Sums = {"_flights": np.ones(len(late)), "late_share": late}
-    if "p_late" in given:
-        terms["brier"] = (given["p_late"] - late) ** 2
-    for name, minutes in TAILS.items():
-        if name in given:
-            terms[f"bias_over_{minutes}"] = given[name] - (delay > minutes)
+    for minutes in LONG_DELAYS_MIN:
+        if (chance := _forecast(rows, target.p_over(minutes))) is not None:
+            terms[f"bias_over_{minutes}"] = chance - (delay > minutes)
             terms[f"brier_over_{minutes}"] = terms[f"bias_over_{minutes}"] ** 2
-    if "is_late_predicted" in given:
-        flagged = given["is_late_predicted"]
+    if (flagged := _forecast(rows, target.is_late_predicted)) is not None:
         terms |= {"accuracy": flagged == late, "_flagged": flagged, "_hits": flagged * late}
-    if "delay_p50_min" in given:
-        terms["mae"] = abs(delay - given["delay_p50_min"])
-    if "delay_p10_min" in given:
+    low, median, high = (_forecast(rows, target.percentile(rank)) for rank in PERCENTILES)
+    if median is not None:
+        terms["mae"] = abs(delay - median)
+    if low is not None and high is not None:
         # Delays are reported in whole minutes.
-        terms["interval_coverage"] = (delay >= given["delay_p10_min"] - 0.5) & (delay <= given["delay_p90_min"] + 0.5)
-    if "delay_mean_min" in given:
-        terms |= {"_squared_error": (delay - given["delay_mean_min"]) ** 2, "_delay": delay, "_square": delay**2}
+        terms["interval_coverage"] = (delay >= low - 0.5) & (delay <= high + 0.5)
+    if (mean := _forecast(rows, target.mean)) is not None:
+        terms |= {"_squared_error": (delay - mean) ** 2, "_delay": delay, "_square": delay**2}
     return terms
 
 
@@ -133,33 +142,27 @@ def _metrics(sums: Sums) -> Sums:
         mean = {name: total / sums["_flights"] for name, total in sums.items() if total.ndim == 1}
         metrics: Sums = {name: value for name, value in mean.items() if not name.startswith("_")}
         if "_hits" in mean:
-            metrics["precision"], metrics["recall"] = (
-                mean["_hits"] / mean[name] for name in ("_flagged", "late_share")
-            )
+            metrics["precision"] = mean["_hits"] / mean["_flagged"]
+            metrics["recall"] = mean["_hits"] / mean["late_share"]
             metrics["f1"] = 2 * mean["_hits"] / (mean["_flagged"] + mean["late_share"])
         if "_squared_error" in mean:
             metrics["rmse"] = np.sqrt(mean["_squared_error"])
             metrics["r2"] = 1 - mean["_squared_error"] / (mean["_square"] - mean["_delay"] ** 2).round(9)
         if "ranked" in sums:
-            metrics |= _of_ranks(sums["ranked"], sums["ranked_late"], sums["ranked_chance"])
+            metrics |= _ranking_metrics(sums["ranked"], sums["ranked_late"], sums["ranked_chance"])
     return metrics
 
 
-def _of_ranks(flights: Floats, late: Floats, chance: Floats) -> Sums:
+def _ranking_metrics(flights: Floats, late: Floats, chance: Floats) -> Sums:
     punctual, total, total_late = flights - late, flights.sum(axis=1), late.sum(axis=1)
-    beaten = punctual.cumsum(axis=1) - punctual / 2
+    punctual_below = punctual.cumsum(axis=1) - punctual / 2  # a tie counts as half
     late_above, above = (counts[:, ::-1].cumsum(axis=1)[:, ::-1] for counts in (late, flights))
-    # The mean gap between forecast and observed rates, over bins of equal size.
+    # The calibration error is the mean gap between forecast and observed rates, over bins of equal size.
     bins = np.minimum((total[:, None] - above) * CALIBRATION_BINS // total[:, None], CALIBRATION_BINS - 1).astype(int)
     bins += CALIBRATION_BINS * np.arange(len(total))[:, None]
     gaps = np.bincount(bins.ravel(), (late - chance).ravel(), CALIBRATION_BINS * len(total))
     return {
-        "auc": (late * beaten).sum(axis=1) / (total_late * (total - total_late)),
+        "auc": (late * punctual_below).sum(axis=1) / (total_late * (total - total_late)),
         "average_precision": (late * late_above / np.maximum(above, 1)).sum(axis=1) / total_late,
         "calibration_error": abs(gaps).reshape(len(total), -1).sum(axis=1) / total,
     }
-
-
-def yes_or_no(chance: Floats, outcome: Flags) -> pa.Table:
-    """Any other forecast of an event, such as a cancellation, as rows that can be evaluated."""
-    return pa.table({"p_late": chance, "dep_delay_min": np.where(outcome, LATE_MIN + 1, 0)})

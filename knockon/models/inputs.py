@@ -8,8 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-LATE_MIN = 15
-EXTREME_MIN = 180
 FOLDS = 5
 MOST_MISSING = 0.5
 
@@ -23,8 +21,9 @@ def numbers(rows: pa.Table, name: str) -> NDArray[np.float32]:
     return np.asarray(pc.cast(rows[name], pa.float32(), safe=False).to_numpy(), dtype=np.float32)
 
 
-def is_late(rows: pa.Table) -> Flags:
-    return numbers(rows, "dep_delay_min") > LATE_MIN
+def compress(minutes: Floats) -> Floats:
+    """Nearly linear up to half an hour and logarithmic beyond, so that a very long delay does not dwarf the rest."""
+    return np.asarray(np.arcsinh(minutes / 30))
 
 
 def folds_of(rows: pa.Table) -> Indices:
@@ -39,9 +38,9 @@ class Inputs:
     dropped: list[str]
 
     @classmethod
-    def fit(cls, rows: pa.Table, offered: Sequence[str], most_missing: float = MOST_MISSING) -> "Inputs":
-        dropped = [name for name in offered if _missing_share(rows, name) > most_missing]
-        kept = [name for name in offered if name not in dropped]
+    def fit(cls, rows: pa.Table, candidates: Sequence[str], most_missing: float = MOST_MISSING) -> "Inputs":
+        dropped = [name for name in candidates if _missing_share(rows, name) > most_missing]
+        kept = [name for name in candidates if name not in dropped]
         texts = [name for name in kept if pa.types.is_string(rows[name].type)]
         categories = {name: sorted(pc.unique(rows[name]).drop_null().to_pylist()) for name in texts}
         return cls([name for name in kept if name not in texts], categories, dropped)
@@ -62,7 +61,7 @@ class Inputs:
 
 
 def _missing_share(rows: pa.Table, name: str) -> float:
-    """Judged at the shortest horizon, since an earlier leg's delay is rightly unknown a day ahead.
+    """This is measured at the shortest horizon, because an earlier leg's delay is always unknown a day ahead.
 
     A blank gust or ceiling means that there was none, so those count as missing only along with their report.
     """

@@ -1,1 +1,1 @@
-"""The default forecaster: a network gives the whole distribution of the delay, and trees sharpen its chance of late."""
+"""The default forecaster: a network gives the whole distribution of the delay, and trees refine its chance of late."""

@@ -1,67 +1,90 @@
-"""A delay's distribution. Every chance, percentile and mean is read from it, so they cannot disagree."""
+"""The distribution of a delay. Every chance, percentile and mean is read from it, so they cannot disagree."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from knockon.models.calibration import sigmoid
-from knockon.models.inputs import EXTREME_MIN, LATE_MIN, Floats
+from knockon.models.inputs import Floats, Indices
+from knockon.models.target import LONG_DELAYS_MIN, PERCENTILES, Target
 
-# Delays are whole minutes, so edges fall between them. Within a bin, the delay is uniform.
-EDGES = 0.5 + np.array(
-    [
-        *(-30, -20, -15, -12, -10, *range(-8, 6), 7, 9, 12, 15, 18, 21, *range(25, 61, 5), 70, 80, 90, 100, 115, 130),
-        *(150, 180, 210, 240, 300, 360, 480, 720, 1200),
-    ],
-    np.float32,
+# The last minute of each bin. The thresholds that a forecast gives a chance for are added to these.
+BIN_ENDS_MIN = (
+    *(-30, -20, -15, -12, -10, *range(-8, 6), 7, 9, 12, 18, 21, *range(25, 56, 5)),
+    *(70, 80, 90, 100, 115, 130, 150, 210, 240, 300, 360, 480, 720, 1200),
 )
-MIDDLES = (EDGES[1:] + EDGES[:-1]) / 2
-PUNCTUAL_BINS = int((MIDDLES < LATE_MIN).sum())
-THRESHOLDS = {"p_late": LATE_MIN, "p_over_60": 60, "p_over_180": EXTREME_MIN}
-PERCENTILES = (10, 50, 90)
 
 
-def bin_of(delay_min: Floats) -> np.ndarray:
-    return np.searchsorted(EDGES[1:-1], delay_min)
+@dataclass(frozen=True)
+class Bins:
+    """Delays are whole minutes, so the edges fall between minutes. Within a bin, the delay is uniform."""
+
+    target: Target
+
+    @cached_property
+    def edges(self) -> Floats:
+        return 0.5 + np.unique([*BIN_ENDS_MIN, self.target.late_above_min, *LONG_DELAYS_MIN]).astype(np.float32)
+
+    @cached_property
+    def middles(self) -> Floats:
+        return (self.edges[1:] + self.edges[:-1]) / 2
+
+    @cached_property
+    def punctual_count(self) -> int:
+        """The first so many bins are punctual, and the rest late."""
+        return int((self.middles < self.target.late_above_min).sum())
+
+    def index_of(self, delay_min: Floats) -> Indices:
+        return np.searchsorted(self.edges[1:-1], delay_min)
 
 
 @dataclass(frozen=True)
 class Distribution:
-    """[edges, flights]: the chance that the delay is beyond each edge, after `floor`, below which it cannot be."""
-
-    survival: Floats
-    floor: Floats
+    bins: Bins
+    survival: Floats  # [edges, flights]: the chance that the delay is beyond each edge
+    floor: Floats  # [flights]: the delay cannot be below this
 
     @classmethod
-    def of(cls, late_logit: Floats, bin_logits: Floats, horizon_min: Floats) -> "Distribution":
-        """The bins share out the punctual and the late side separately. The flight was on its gate at the cutoff."""
-        late, mass = sigmoid(late_logit), np.array(bin_logits.T, order="C")
-        for side, chance in ((mass[:PUNCTUAL_BINS], 1 - late), (mass[PUNCTUAL_BINS:], late)):
+    def of(cls, bins: Bins, late_logit: Floats, bin_logits: Floats, horizon_min: Floats) -> "Distribution":
+        """The chance of late is divided among the late bins, and the rest among the punctual ones."""
+        edges, late, mass = bins.edges, sigmoid(late_logit), np.array(bin_logits.T, order="C")
+        for side, chance in ((mass[: bins.punctual_count], 1 - late), (mass[bins.punctual_count :], late)):
             side -= side.max(axis=0)
             np.exp(side.clip(min=-20, out=side), out=side)
             side *= chance / side.sum(axis=0)
-        floor = (0.5 - horizon_min).astype(np.float32)
-        waited = np.flatnonzero(floor > EDGES[0])
-        mass[:, waited] *= ((EDGES[1:, None] - floor[waited]) / np.diff(EDGES)[:, None]).clip(0, 1)
-        mass[-1] += 1e-12
-        survival = np.zeros((len(EDGES), len(late)), np.float32)
+        floor = np.full(len(late), edges[0], np.float32)
+        if bins.target.is_bounded_by_cutoff:
+            floor = (0.5 - horizon_min).astype(np.float32)
+        truncated = np.flatnonzero(floor > edges[0])
+        mass[:, truncated] *= ((edges[1:, None] - floor[truncated]) / np.diff(edges)[:, None]).clip(0, 1)
+        mass[-1] += 1e-12  # so that something is left for a flight that has waited beyond the last edge
+        survival = np.zeros((len(edges), len(late)), np.float32)
         for edge in reversed(range(len(mass))):
             np.add(survival[edge + 1], mass[edge], out=survival[edge])
-        return cls(survival / survival[0], floor)
+        return cls(bins, survival / survival[0], floor)
 
-    def quantile(self, level: float) -> Floats:
-        beyond, flights = np.float32(1 - level), np.arange(len(self.floor))
+    def quantile(self, probability: float) -> Floats:
+        edges, beyond, flights = self.bins.edges, np.float32(1 - probability), np.arange(len(self.floor))
         edge = (self.survival > beyond).sum(axis=0) - 1
         above, below = self.survival[edge, flights], self.survival[edge + 1, flights]
-        start = np.maximum(EDGES[edge], self.floor)
-        return np.asarray(start + (EDGES[edge + 1] - start).clip(min=0) * (above - beyond) / (above - below))
+        start = np.maximum(edges[edge], self.floor)
+        return np.asarray(start + (edges[edge + 1] - start).clip(min=0) * (above - beyond) / (above - below))
 
     def mean(self) -> Floats:
-        return np.asarray(np.maximum(np.einsum("b,bf->f", MIDDLES, -np.diff(self.survival, axis=0)), self.floor))
+        mass = -np.diff(self.survival, axis=0)
+        return np.asarray(np.maximum(np.einsum("b,bf->f", self.bins.middles, mass), self.floor))
+
+    def chance_above(self, minutes: int) -> Floats:
+        return np.asarray(self.survival[np.searchsorted(self.bins.edges, minutes)])
 
     def summary(self) -> dict[str, Floats]:
         """The columns of `predictions`."""
-        chances = {name: self.survival[np.searchsorted(EDGES, minutes)] for name, minutes in THRESHOLDS.items()}
-        # Adding 0 turns -0 into 0.
-        ranks = {f"delay_p{rank}_min": np.ceil(self.quantile(rank / 100) - 0.5) + 0 for rank in PERCENTILES}
-        return chances | ranks | {"delay_mean_min": self.mean()}
+        target = self.bins.target
+        return {
+            target.p_late: self.chance_above(target.late_above_min),
+            **{target.p_over(minutes): self.chance_above(minutes) for minutes in LONG_DELAYS_MIN},
+            # Adding 0 turns -0 into 0.
+            **{target.percentile(rank): np.ceil(self.quantile(rank / 100) - 0.5) + 0 for rank in PERCENTILES},
+            target.mean: self.mean(),
+        }

@@ -6,42 +6,45 @@ from itertools import pairwise
 
 import numpy as np
 
-from knockon.models.default.themes import FROM_TAILS, HISTORY, ROTATION, WEATHER, matching
+from knockon.models.default.input_groups import InputGroups
 from knockon.models.inputs import Floats, Inputs
+from knockon.models.traits import Source
 
-ANCHOR = "ready_delay_min"
-# Where a minute matters most to an input, and over how many minutes. Others get their median and their spread.
-FOCUS = {"turn_slack_min": (35, 15), "prev1_gap_min": (35, 15), "horizon_min": (0, 15)}
-RAMPS = {
-    ANCHOR: (-60, -30, -15, 0, 15, 30, 60, 120),
+FORCED_DELAY_INPUT = "ready_delay_min"
+# The centre and the width, in minutes, of the range in which an input matters most. Other inputs use their median and
+# their interquartile range.
+SCALES = {"turn_slack_min": (35, 15), "prev1_gap_min": (35, 15), "horizon_min": (0, 15)}
+# These inputs also get a piecewise linear encoding, with a ramp between each two knots.
+RAMP_KNOTS = {
+    FORCED_DELAY_INPUT: (-60, -30, -15, 0, 15, 30, 60, 120),
     "prev1_gap_min": (30, 45, 60, 90, 180, 400, 800),
     "dep_hour": (6, 9, 13, 17, 21, 24),
 }
-CYCLES = ("day_of_week",)
+ONE_HOT_NUMBERS = ("day_of_week",)
 # The share of training rows that lose each kind of input, so that a forecast can do without it.
-OUTAGES = {HISTORY: 0.08, WEATHER: 0.08, f"{ROTATION}|{FROM_TAILS}": 0.02}
+OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.02}
 
 
-def with_outages(matrix: Floats, inputs: Inputs, rng: np.random.Generator) -> Floats:
-    """Changes the matrix in place."""
-    for pattern, share in OUTAGES.items():
+def simulate_outages(matrix: Floats, groups: InputGroups, rng: np.random.Generator) -> Floats:
+    """Blank each source's inputs in some of the rows, in place."""
+    for source, share in OUTAGES.items():
         rows = np.flatnonzero(rng.random(len(matrix)) < share)
-        matrix[np.ix_(rows, np.flatnonzero(matching(pattern, inputs.names)))] = np.nan
+        matrix[np.ix_(rows, np.flatnonzero(groups.made_from(source)))] = np.nan
     return matrix
 
 
-def _squash(values: Floats) -> Floats:
+def _signed_log(values: Floats) -> Floats:
     return np.asarray(np.copysign(np.log(1 + abs(values)), values))
 
 
 @dataclass(frozen=True)
 class Encoder:
-    """Columns, in order: the numbers squashed and standardised, flags for the missing, one-hots, and ramps."""
+    """Its columns are, in order: the numbers on a signed log scale, flags for missing values, one-hots, and ramps."""
 
-    numeric: list[list[float]]  # each: input, centre, width, then the mean and spread of the squashed values
-    flagged: list[int]
+    numeric: list[list[float]]  # each: input, centre, width, then the mean and spread of the scaled values
+    flagged: list[int]  # the inputs that get a flag for a missing value
     steps: list[list[float]]  # each: input, and the values between which it rises from 0 to 1
-    levels: list[list[int]]  # each: input and value
+    levels: list[list[int]]  # each: input, and the value that a one-hot column stands for
 
     @classmethod
     def fit(cls, matrix: Floats, inputs: Inputs) -> "Encoder":
@@ -49,26 +52,26 @@ class Encoder:
         for index, name in enumerate(inputs.names):
             is_missing = np.isnan(matrix[:, index])
             values = matrix[~is_missing, index]
-            if name in inputs.categories or name in CYCLES:
+            if name in inputs.categories or name in ONE_HOT_NUMBERS:
                 encoder.levels.extend([index, int(level)] for level in np.unique(values))
             elif len(values):
                 low, middle, high = np.percentile(values, [25, 50, 75])
                 usual = (0, 15) if name.endswith("delay_min") else (middle, (high - low) or values.std() or 1)
-                centre, width = FOCUS.get(name, usual)
-                squashed = _squash((values - centre) / width)
-                encoder.numeric.append([index, *map(float, (centre, width, squashed.mean(), squashed.std() + 0.01))])
+                centre, width = SCALES.get(name, usual)
+                scaled = _signed_log((values - centre) / width)
+                encoder.numeric.append([index, *map(float, (centre, width, scaled.mean(), scaled.std() + 0.01))])
+                # Inputs that are missing in nearly the same rows share one flag.
                 if all((is_missing != other).mean() > 0.02 for other in patterns):
                     patterns.append(is_missing)
                     encoder.flagged.append(index)
-                knots = RAMPS.get(name, ())
+                knots = RAMP_KNOTS.get(name, ())
                 encoder.steps.extend([index, low, high] for low, high in pairwise(knots))
         return encoder
 
     @cached_property
     def sources(self) -> np.ndarray:
         """The input behind each column."""
-        firsts = ([int(entry[0]) for entry in entries] for entries in (self.numeric, self.levels, self.steps))
-        numeric, levels, steps = firsts
+        numeric, levels, steps = ([int(each[0]) for each in part] for part in (self.numeric, self.levels, self.steps))
         return np.array([*numeric, *self.flagged, *levels, *steps])
 
     def encode(self, matrix: Floats) -> Floats:
@@ -77,7 +80,7 @@ class Encoder:
             columns, np.cumsum([len(self.numeric), len(self.flagged), len(self.levels)])
         )
         centre, width, mean, spread = _parameters(self.numeric, 5)
-        numeric[:] = ((_squash((numeric - centre) / width) - mean) / spread).clip(-5, 5)
+        numeric[:] = ((_signed_log((numeric - centre) / width) - mean) / spread).clip(-5, 5)
         flags[:] = np.isnan(flags)
         levels[:] = levels == _parameters(self.levels, 2)[0]
         low, high = _parameters(self.steps, 3)
@@ -90,8 +93,8 @@ def _parameters(entries: list[list[float]] | list[list[int]], size: int) -> Floa
     return np.array(entries, np.float32).reshape(-1, size).T[1:, :, None]
 
 
-def anchor(matrix: Floats, inputs: Inputs) -> Floats:
-    """The delay that the aircraft forces, around which the network places the flight's own."""
-    if ANCHOR not in inputs.names:
+def forced_delay(matrix: Floats, inputs: Inputs) -> Floats:
+    """The delay that a late aircraft forces on the flight, or zero."""
+    if FORCED_DELAY_INPUT not in inputs.names:
         return np.zeros(len(matrix), np.float32)
-    return np.asarray(np.fmax(matrix[:, inputs.names.index(ANCHOR)], 0), np.float32)
+    return np.asarray(np.fmax(matrix[:, inputs.names.index(FORCED_DELAY_INPUT)], 0), np.float32)

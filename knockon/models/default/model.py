@@ -1,4 +1,4 @@
-"""The trained model: its files, its forecasts, their reasons, and similar past cases."""
+"""The trained model: its files, its forecasts, their reasons, and the vectors that find similar past cases."""
 
 import json
 from collections.abc import Callable
@@ -13,16 +13,19 @@ import xgboost
 from threadpoolctl import threadpool_limits
 
 from knockon.models.calibration import Platt
-from knockon.models.default.distribution import Distribution
-from knockon.models.default.encoding import anchor
-from knockon.models.default.network import PLACES, attributions, heads, hidden_states, on_scale
-from knockon.models.default.reasons import in_words
+from knockon.models.default.distribution import Bins, Distribution
+from knockon.models.default.encoding import forced_delay
+from knockon.models.default.input_groups import InputGroups
+from knockon.models.default.network import attributions, heads, hidden_states
+from knockon.models.default.reasons import reasons_in_words
 from knockon.models.default.stored_network import StoredNetwork
-from knockon.models.default.themes import FROM_TAILS, matching, membership
-from knockon.models.inputs import Floats, Inputs, numbers
+from knockon.models.inputs import Floats, Inputs, compress, numbers
+from knockon.models.target import Target
+from knockon.models.traits import TraitsByInput
 
-PART_ROWS = 8192
-CHUNK_ROWS = 1024  # a chunk's activations stay in the cache
+ROWS_PER_THREAD = 8192
+CHUNK_ROWS = 1024  # the activations of this many rows stay in the CPU's cache
+TREES_FILE, HOLDOUT_TREES_FILE, CANCELLATION_FILE = "late.ubj", "trial.ubj", "cancellation.ubj"
 Result = TypeVar("Result")
 
 
@@ -31,52 +34,56 @@ class Blend:
     tree_share: float
     calibration: Platt
     baseline: list[float]  # the mean encoded row, against which reasons are measured
-    horizons_min: list[float]  # the shortest and longest that it learned
-    about: dict[str, Any]
+    horizons_min: list[float]  # the shortest and the longest that it has learned
+    about: dict[str, Any]  # figures from training
 
 
 @dataclass(frozen=True)
-class Forecaster:
+class DefaultModel:
     network: StoredNetwork
     trees: xgboost.Booster
     cancellation: xgboost.Booster
     blend: Blend
+    groups: InputGroups
+    bins: Bins
 
     @property
     def inputs(self) -> Inputs:
         return self.network.inputs
 
     def matrix(self, rows: pa.Table) -> Floats:
+        """A horizon beyond those that the model has learned counts as the nearest of them."""
         matrix = self.inputs.matrix(rows)
         horizon = matrix[:, self.inputs.names.index("horizon_min")]
         horizon.clip(*self.blend.horizons_min, out=horizon)
         return matrix
 
     def logits(self, matrix: Floats) -> tuple[Floats, Floats, Floats]:
-        """The network's log odds of late, the trees', and the network's logits for the bins."""
-        late, bins = [], []
+        """The network's log odds of late, the trees' log odds of late, and the network's logits for the bins."""
+        late, bins, middles = [], [], compress(self.bins.middles)
         for chunk in _chunks(matrix):
             outputs = hidden_states(self.network.layers, self.network.encoder.encode(chunk))[-1]
-            of_late, of_bins = heads(outputs, on_scale(anchor(chunk, self.inputs)), PLACES)
-            late.append(of_late.mean(axis=0))
-            bins.append(of_bins.mean(axis=0))
+            late_logits, bin_logits = heads(outputs, compress(forced_delay(chunk, self.inputs)), middles)
+            late.append(late_logits.mean(axis=0))
+            bins.append(bin_logits.mean(axis=0))
         by_trees = self.trees.inplace_predict(np.ascontiguousarray(matrix), predict_type="margin")
         return np.concatenate(late), by_trees, np.concatenate(bins)
 
-    def distribution(self, rows: pa.Table, level: Floats | float = 0, matrix: Floats | None = None) -> Distribution:
-        """`level` is added to the log odds of late."""
-        by_network, by_trees, bins = self.logits(self.matrix(rows) if matrix is None else matrix)
+    def distribution(
+        self, rows: pa.Table, logit_offset: Floats | float = 0, matrix: Floats | None = None
+    ) -> Distribution:
+        by_network, by_trees, bin_logits = self.logits(self.matrix(rows) if matrix is None else matrix)
         horizon, blended = numbers(rows, "horizon_min"), by_network + self.blend.tree_share * (by_trees - by_network)
-        late = self.blend.calibration.logit(blended, horizon) + level
-        return Distribution.of(late.astype(np.float32), bins, horizon)
+        late = self.blend.calibration.logit(blended, horizon) + logit_offset
+        return Distribution.of(self.bins, late.astype(np.float32), bin_logits, horizon)
 
-    def predict(self, rows: pa.Table, level: Floats) -> dict[str, Floats]:
-        """The numbers in `predictions`."""
+    def predict(self, rows: pa.Table, logit_offset: Floats) -> dict[str, Floats]:
+        """The numeric columns of `predictions`."""
 
         def predict_part(part: slice) -> dict[str, Floats]:
             matrix = self.matrix(rows[part])
-            p_cancel = self.cancellation.inplace_predict(without_tails(matrix, self.inputs))
-            return self.distribution(rows[part], level[part], matrix).summary() | {"p_cancel": p_cancel}
+            p_cancel = self.cancellation.inplace_predict(self.groups.without_tails(matrix))
+            return self.distribution(rows[part], logit_offset[part], matrix).summary() | {"p_cancel": p_cancel}
 
         parts = _in_parallel(predict_part, rows.num_rows)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
@@ -88,50 +95,49 @@ class Forecaster:
         by_network = np.concatenate(
             [attributions(self.network.layers, encoder.encode(part), baseline) @ to_inputs for part in _chunks(matrix)]
         )
-        # Saabas's method credits each split on the path; exact Shapley values are too slow for every forecast.
-        splits = self.trees.predict(xgboost.DMatrix(matrix, nthread=1), pred_contribs=True, approx_contribs=True)
-        return np.asarray(by_network + self.blend.tree_share * (splits[:, :-1] - by_network))
+        # Saabas's method credits each split on a row's path. Exact Shapley values are too slow for every forecast.
+        by_trees = self.trees.predict(xgboost.DMatrix(matrix, nthread=1), pred_contribs=True, approx_contribs=True)
+        return np.asarray(by_network + self.blend.tree_share * (by_trees[:, :-1] - by_network))
 
     def reasons(self, rows: pa.Table) -> pa.ChunkedArray:
-        themes = membership(self.inputs.names)
+        to_themes = self.groups.theme_matrix
 
         def explain_part(part: slice) -> pa.Array:
             slope = self.blend.calibration.slope(numbers(rows[part], "horizon_min"))
-            return in_words(slope[:, None] * (self.attributions(self.matrix(rows[part])) @ themes), rows[part])
+            by_theme = self.attributions(self.matrix(rows[part])) @ to_themes
+            return reasons_in_words(slope[:, None] * by_theme, rows[part])
 
         return pa.chunked_array(_in_parallel(explain_part, rows.num_rows))
 
     def embed(self, matrix: Floats) -> Floats:
-        """The last hidden layer, in which flights that the network treats alike lie close."""
+        """The last hidden layer as unit vectors. Flights that the network treats alike lie close together in it."""
         state = hidden_states(self.network.layers, self.network.encoder.encode(matrix))[-2][0].clip(min=0)
         return np.asarray(state / (np.linalg.norm(state, axis=1, keepdims=True) + 1e-9))
 
-    def save(self, folder: Path, trial_trees: xgboost.Booster) -> None:
-        trial_trees.save_model(folder / "trial.ubj")
-        self.trees.save_model(folder / "late.ubj")
-        self.cancellation.save_model(folder / "cancellation.ubj")
+    def save(self, folder: Path, holdout_trees: xgboost.Booster) -> None:
+        holdout_trees.save_model(folder / HOLDOUT_TREES_FILE)
+        self.trees.save_model(folder / TREES_FILE)
+        self.cancellation.save_model(folder / CANCELLATION_FILE)
         (folder / "blend.json").write_text(json.dumps(asdict(self.blend), indent=1))
 
     @classmethod
-    def load(cls, network_folder: Path, folder: Path, is_trial: bool = False) -> "Forecaster":
-        """The trial is the model as it stood before it learned from the validation days."""
+    def load(
+        cls, network_folder: Path, folder: Path, target: Target, traits: TraitsByInput, holdout: bool = False
+    ) -> "DefaultModel":
+        """The holdout model is this one as it was before it learned from the validation days."""
         stored = json.loads((folder / "blend.json").read_text())
         blend = Blend(**stored | {"calibration": Platt(**stored["calibration"])})
         trees, cancellation = (
-            xgboost.Booster({"nthread": 1}, model_file=folder / f"{name}.ubj")
-            for name in ("trial" if is_trial else "late", "cancellation")
+            xgboost.Booster({"nthread": 1}, model_file=folder / name)
+            for name in (HOLDOUT_TREES_FILE if holdout else TREES_FILE, CANCELLATION_FILE)
         )
-        return cls(StoredNetwork.load(network_folder, is_trial), trees, cancellation, blend)
-
-
-def without_tails(matrix: Floats, inputs: Inputs) -> Floats:
-    """A blank tail nearly always means a cancellation, so nothing that comes from tails may forecast one."""
-    return matrix[:, ~matching(FROM_TAILS, inputs.names)]
+        network = StoredNetwork.load(network_folder, holdout)
+        return cls(network, trees, cancellation, blend, InputGroups.of(network.inputs.names, traits), Bins(target))
 
 
 def _in_parallel(work: Callable[[slice], Result], rows: int) -> list[Result]:
-    """A core for each part of the rows. BLAS's and XGBoost's own threads would idle through NumPy's share."""
-    parts = [slice(start, start + PART_ROWS) for start in range(0, rows, PART_ROWS)]
+    """Give each core a part of the rows. The threads of BLAS and XGBoost would be idle while plain NumPy runs."""
+    parts = [slice(start, start + ROWS_PER_THREAD) for start in range(0, rows, ROWS_PER_THREAD)]
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, parts))
 

@@ -1,4 +1,4 @@
-"""The network's files, which pass from the process with torch to the one with XGBoost."""
+"""The network's files. The process that has torch writes them, and the one that has XGBoost reads them."""
 
 import json
 from dataclasses import asdict, dataclass
@@ -9,6 +9,8 @@ import numpy as np
 from knockon.models.default.encoding import Encoder
 from knockon.models.inputs import Floats, Inputs
 
+WEIGHTS_FILE, HOLDOUT_WEIGHTS_FILE = "final.npz", "trial.npz"
+
 
 @dataclass(frozen=True)
 class StoredNetwork:
@@ -16,15 +18,14 @@ class StoredNetwork:
     encoder: Encoder
     layers: list[Floats]
 
-    def save(self, folder: Path, trial_layers: list[Floats]) -> None:
-        (folder / "network.json").write_text(
-            json.dumps({"inputs": asdict(self.inputs), "encoder": asdict(self.encoder)})
-        )
-        np.savez(folder / "final.npz", *self.layers)
-        np.savez(folder / "trial.npz", *trial_layers)
+    def save(self, folder: Path, holdout_layers: list[Floats]) -> None:
+        stored = {"inputs": asdict(self.inputs), "encoder": asdict(self.encoder)}
+        (folder / "network.json").write_text(json.dumps(stored))
+        np.savez(folder / WEIGHTS_FILE, *self.layers)
+        np.savez(folder / HOLDOUT_WEIGHTS_FILE, *holdout_layers)
 
     @classmethod
-    def load(cls, folder: Path, is_trial: bool = False) -> "StoredNetwork":
+    def load(cls, folder: Path, holdout: bool = False) -> "StoredNetwork":
         stored = json.loads((folder / "network.json").read_text())
-        with np.load(folder / ("trial.npz" if is_trial else "final.npz")) as arrays:
+        with np.load(folder / (HOLDOUT_WEIGHTS_FILE if holdout else WEIGHTS_FILE)) as arrays:
             return cls(Inputs(**stored["inputs"]), Encoder(**stored["encoder"]), list(arrays.values()))

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from knockon.models.default.distribution import EDGES, Distribution
+from knockon.models.default.distribution import Distribution
 from knockon.models.inputs import Flags, Floats
 
-LEVELS = (np.arange(200) + 0.5) / 200
+QUANTILES = (np.arange(200) + 0.5) / 200
 
 
 @dataclass(frozen=True)
@@ -33,11 +33,11 @@ def impose(
     Flights come by aircraft and then by time. `follows` marks those flown by the aircraft of the row before, and
     `slack_min` is how late that leg may leave before this one is late too.
     """
-    outcomes = np.stack([before.quantile(level) for level in LEVELS], axis=1).astype(float)
+    outcomes = np.stack([before.quantile(each) for each in QUANTILES], axis=1).astype(float)
     moved, index = outcomes.copy(), np.arange(len(follows))
-    depth = index - np.maximum.accumulate(np.where(follows, 0, index))
-    for leg in range(depth.max() + 1):
-        rows = np.flatnonzero(depth == leg)
+    leg_index = index - np.maximum.accumulate(np.where(follows, 0, index))
+    for leg in range(leg_index.max() + 1):
+        rows = np.flatnonzero(leg_index == leg)
         if leg:
             now, was = ((delays[rows - 1] - slack_min[rows, None]).clip(min=0) for delays in (moved, outcomes))
             moved[rows] += now - was
@@ -46,7 +46,7 @@ def impose(
             start, end = hold.start[rows, None], hold.end[rows, None]
             is_held = hold.applies[rows, None] & (moved[rows] >= start)
             moved[rows] = np.where(is_held, np.maximum(moved[rows], end), moved[rows])
-    gained = np.stack([((moved > edge) & (outcomes <= edge)).mean(axis=1) for edge in EDGES])
+    gained = np.stack([((moved > edge) & (outcomes <= edge)).mean(axis=1) for edge in before.bins.edges])
     gained[-1] = 0  # the last bin holds all that lies beyond it
     survival = np.maximum.accumulate((before.survival + gained).clip(max=1)[::-1])[::-1]
-    return Distribution(survival.astype(np.float32), before.floor), (moved - outcomes).mean(axis=1)
+    return Distribution(before.bins, survival.astype(np.float32), before.floor), (moved - outcomes).mean(axis=1)

@@ -36,7 +36,7 @@ class GatedResidualNetwork(nn.Module):
 
 
 class CausalConvolution(nn.Module):
-    """Step t sees steps t - 3d, t - 2d, t - d and t. As an image one pixel high, channels can stay last in memory."""
+    """Step t sees steps t - 3d, t - 2d, t - d and t. A 2D convolution lets the channels stay last in memory."""
 
     def __init__(self, inputs: int, outputs: int, dilation: int) -> None:
         super().__init__()

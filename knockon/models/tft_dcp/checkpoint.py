@@ -1,4 +1,4 @@
-"""Weights and training state as plain NumPy arrays: torch's own files are pickles."""
+"""Weights and training state as plain NumPy arrays, because torch's own files are pickles."""
 
 import json
 import os

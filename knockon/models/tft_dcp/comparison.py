@@ -8,12 +8,13 @@ from importlib.util import find_spec
 import torch
 from torch import Tensor
 
+from knockon.models.target import Target
 from knockon.models.tft_dcp.baselines import LibraryBaseline, Lstm, Tcn
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.network import Modules, Network, TftDcp
 from knockon.models.tft_dcp.panel import OUTCOMES, Batch, Panel
-from knockon.models.tft_dcp.training import Rows, Trainer, Tuning, batches_of
+from knockon.models.tft_dcp.training import Rows, StepOptions, Trainer, batches_of
 
 HISTORICAL_AVERAGE, FULL_MODEL = "historical_average", "ablation_4_full"
 
@@ -64,12 +65,13 @@ def compare(
     training: Tensor,
     validation: Rows,
     test: Rows,
+    target: Target,
     config: TftDcpConfig,
     report: Callable[[str], None],
 ) -> Iterator[tuple[str, int, dict[str, Tensor]]]:
     """Each contender's name, the samples that it trained on, and its forecasts for the test rows."""
     average = historical_average(panel, test, config.sequence_length, encoder.delay_range[1])
-    yield HISTORICAL_AVERAGE, 0, {"delay_mean_min": average, "delay_p50_min": average}
+    yield HISTORICAL_AVERAGE, 0, {target.mean: average, target.median: average}
     for name, contender in CONTENDERS.items():
         if contender.is_from_library and not has_library():
             report(f"{name} is left out: it needs the extra, pip install '.[baselines]'")
@@ -80,13 +82,15 @@ def compare(
         )
         report(f"training {name} on {samples:,} samples")
         torch.manual_seed(config.seed)
-        trainer = Trainer(contender.build(encoder, config), panel, training, config, Tuning(config.batch_size), samples)
-        most = max(config.batch_size, samples // 50)  # checking should not cost more than training
-        curve = trainer.fit((validation[0][:most], validation[1][:most]), None, lambda _: None)
+        trainer = Trainer(
+            contender.build(encoder, config), panel, training, config, StepOptions(config.batch_size), samples
+        )
+        validation_rows = max(config.batch_size, samples // 50)  # validating should not cost more than training
+        curve = trainer.fit((validation[0][:validation_rows], validation[1][:validation_rows]), None, lambda _: None)
         forecast = trainer.predict(test)
         chance = torch.sigmoid(forecast.late_logit)
         yield (
             name,
             int(curve[-1]["samples"]),
-            {"delay_mean_min": forecast.mean_min, "delay_p50_min": forecast.median_min, "p_late": chance},
+            {target.mean: forecast.mean_min, target.median: forecast.median_min, target.p_late: chance},
         )

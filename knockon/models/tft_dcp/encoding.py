@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from knockon.models.inputs import FOLDS, Floats, Indices, Inputs, folds_of, numbers
+from knockon.models.inputs import FOLDS, Floats, Indices, Inputs, compress, folds_of, numbers
+from knockon.models.target import delay_of
+from knockon.rules import DELAY_CAP_MIN
 
 # Table 1: what the schedule fixes is static, and the rest is dynamic.
 STATIC = (
@@ -29,11 +31,10 @@ STATIC = (
     "origin_density",
 )
 LEFT_OUT = ("month_of_year",)  # with under a year of training, every scored month lies outside its fitted range
-TARGET_CAP_MIN = 180  # one day-long delay should not define its airport
 
 
 def james_stein(codes: Indices, target: Floats, categories: int) -> Floats:
-    """Each category's mean, shrunk towards the overall mean by B = (s²/n) / (s²/n + τ²), and last the overall mean.
+    """Each category's mean, shrunk towards the overall mean by B = (s²/n) / (s²/n + τ²). The overall mean follows.
 
     s² is the variance within categories and τ² that of their true means, by the method of moments.
     """
@@ -47,26 +48,21 @@ def james_stein(codes: Indices, target: Floats, categories: int) -> Floats:
     return np.asarray(np.append(means + shrinkage * (overall - means), overall))
 
 
-def compress(minutes: Floats) -> Floats:
-    """Near linear up to half an hour and logarithmic beyond, or the longest delay would squeeze the rest to a point."""
-    return np.asarray(np.arcsinh(minutes / 30))
-
-
 @dataclass(frozen=True)
 class Encoder:
     static: list[str]
     dynamic: list[str]
     dropped: list[str]
     categories: dict[str, list[str]]
-    encodings: dict[str, list[list[float]]]  # one for each fold, fitted without it, and last one fitted on all
+    encodings: dict[str, list[list[float]]]  # one for each fold, fitted without that fold, then one fitted on all
     ranges: dict[str, list[float]]  # lowest, typical and highest
     delay_range: list[float]
 
     @classmethod
-    def fit(cls, rows: pa.Table, offered: Sequence[str]) -> "Encoder":
-        inputs = Inputs.fit(rows, [name for name in (*offered, "tail") if name not in LEFT_OUT])
-        delay, folds = numbers(rows, "dep_delay_min"), folds_of(rows)
-        target = np.minimum(delay, TARGET_CAP_MIN).astype(float)
+    def fit(cls, rows: pa.Table, candidates: Sequence[str]) -> "Encoder":
+        inputs = Inputs.fit(rows, [name for name in (*candidates, "tail") if name not in LEFT_OUT])
+        delay, folds = delay_of(rows), folds_of(rows)
+        target = np.minimum(delay, DELAY_CAP_MIN).astype(float)
         # A flight's horizons are one observation of its airport or aircraft, not five.
         is_first = np.zeros(len(delay), bool)
         is_first[np.unique(rows["flight_id"].to_numpy(), return_index=True)[1]] = True

@@ -1,16 +1,17 @@
-"""A trained TFT-DCP: how it is fitted, stored and asked."""
+"""A trained TFT-DCP: how it is trained, stored and used."""
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 from knockon.models.calibration import Platt
-from knockon.models.inputs import LATE_MIN, Floats
+from knockon.models.inputs import Flags, Floats
+from knockon.models.target import Target
 from knockon.models.tft_dcp.checkpoint import load_tensors, save_tensors
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
@@ -20,8 +21,8 @@ from knockon.models.tft_dcp.retrieval import CellSearch, Found, fit_centroids
 from knockon.models.tft_dcp.training import (
     SCORING_BATCH,
     Rows,
+    StepOptions,
     Trainer,
-    Tuning,
     batches_of,
     choose_device,
     draw_rows,
@@ -33,14 +34,24 @@ CENTROID_ROWS = 50_000
 FLIGHTS_PER_CELL, MOST_CELLS = 8000, 512
 
 
+class ValidationForecasts(NamedTuple):
+    late_logit: Floats
+    is_late: Flags
+    horizon_min: Floats
+
+
 @dataclass(frozen=True)
-class Model:
+class TftDcpModel:
     config: TftDcpConfig
     encoder: Encoder
     network: TftDcp
     centroids: Tensor
     calibration: Platt
     about: dict[str, Any]
+
+    def calibrated(self, validation: ValidationForecasts) -> "TftDcpModel":
+        """This is apart from `train` because it needs scikit-learn, which a bare GPU host lacks."""
+        return replace(self, calibration=Platt.fit(*validation))
 
     def embed(self, panel: Panel, rows: Rows) -> Tensor:
         return embed(self.network, panel, rows, self.config.sequence_length)
@@ -49,8 +60,8 @@ class Model:
         return CellSearch(vectors, known_at, self.centroids, self.config.top_k)
 
     @torch.no_grad()
-    def predict(self, panel: Panel, rows: Rows, search: CellSearch) -> tuple[dict[str, Floats], Found]:
-        """Encoded in small batches, which stay in the cache, and searched in one, which fills each cell's product."""
+    def predict(self, panel: Panel, rows: Rows, search: CellSearch, target: Target) -> tuple[dict[str, Floats], Found]:
+        """Rows are encoded in small batches, which stay in the cache, and then searched all at once."""
         self.network.eval()
         length = self.config.sequence_length
         encoded = [self.network.encode(panel.batch(*part, length)) for part in batches_of(rows, SCORING_BATCH // 4)]
@@ -62,9 +73,9 @@ class Model:
         forecast = Forecast(*map(torch.cat, zip(*decoded, strict=True)))
         p_late = self.calibration.chance(forecast.late_logit.numpy(), horizon.numpy())
         return {
-            "p_late": p_late,
-            "delay_p50_min": forecast.median_min.numpy(),
-            "delay_mean_min": forecast.mean_min.numpy(),
+            target.p_late: p_late,
+            target.median: forecast.median_min.numpy(),
+            target.mean: forecast.mean_min.numpy(),
         }, found
 
     def save(self, folder: Path) -> None:
@@ -73,7 +84,7 @@ class Model:
         (folder / "network.json").write_text(json.dumps(stored | {"about": self.about}))
 
     @classmethod
-    def load(cls, folder: Path) -> "Model":
+    def load(cls, folder: Path) -> "TftDcpModel":
         """Always onto the CPU, wherever it was trained."""
         stored, weights = json.loads((folder / "network.json").read_text()), load_tensors(folder / "weights.npz")
         config, encoder = TftDcpConfig(**stored["config"]), Encoder(**stored["encoder"])
@@ -83,9 +94,9 @@ class Model:
 
 
 def sample_rows(panel: Panel, flights: Tensor, limit: int, seed: int) -> Rows:
-    """At most `limit` of the flights' open horizons, evenly at random."""
-    places = panel.is_open[flights].nonzero()
-    chosen = places[torch.randperm(len(places), generator=torch.Generator().manual_seed(seed))[:limit]]
+    """At most `limit` of the flights' horizons at which they were still on the gate, chosen at random."""
+    pairs = panel.is_waiting[flights].nonzero()
+    chosen = pairs[torch.randperm(len(pairs), generator=torch.Generator().manual_seed(seed))[:limit]]
     return flights[chosen[:, 0]], chosen[:, 1]
 
 
@@ -97,31 +108,25 @@ def train(
     config: TftDcpConfig,
     checkpoint: Path | None = None,
     report: Callable[[str], None] = print,
-) -> Model:
-    """`training` and `validation` are flights of the panel that flew."""
+) -> tuple[TftDcpModel, ValidationForecasts]:
+    """Returns the model, and the forecasts to calibrate it on. `training` and `validation` are flights that flew."""
     device = choose_device(config.device)
     panel, training, validation = panel.to(device), training.to(device), validation.to(device)
     samples = config.epochs * len(training)
     if device.type == "cpu":
         samples = min(samples, config.cpu_samples)
     torch.manual_seed(config.seed)
-    network, tuning = TftDcp(encoder, config), Tuning.for_device(device, config, len(training))
+    network, options = TftDcp(encoder, config), StepOptions.for_device(device, config, len(training))
     report(f"training on {len(training):,} flights, on the {device.type.upper()}")
-    trainer, held = (
-        Trainer(network, panel, training, config, tuning, samples),
-        sample_rows(panel, validation, VALIDATION_ROWS, config.seed),
-    )
-    curve = trainer.fit(held, checkpoint, report)
+    trainer = Trainer(network, panel, training, config, options, samples)
+    held_out = sample_rows(panel, validation, VALIDATION_ROWS, config.seed)
+    curve = trainer.fit(held_out, checkpoint, report)
 
-    logit, is_late, horizon = (
-        trainer.predict(held).late_logit,
-        panel.delay_min[held[0]] > LATE_MIN,
-        panel.horizons_min[held[1]],
-    )
-    calibration = Platt.fit(logit.cpu().numpy(), is_late.cpu().numpy(), horizon.cpu().numpy())
+    outputs = trainer.predict(held_out).late_logit, panel.is_late[held_out[0]], panel.horizons_min[held_out[1]]
+    forecasts = ValidationForecasts(*(each.cpu().numpy() for each in outputs))
     flights, horizons = draw_rows(panel, training, torch.Generator().manual_seed(config.seed))
     vectors = embed(network, panel, (flights[:CENTROID_ROWS], horizons[:CENTROID_ROWS]), config.sequence_length)
     centroids = fit_centroids(vectors.cpu(), min(MOST_CELLS, 1 + len(training) // FLIGHTS_PER_CELL), config.seed)
     best = min(curve, key=lambda point: point["validation_loss"])
     about = {"device": device.type, "training_flights": len(training), **best, "curve": curve}
-    return Model(config, encoder, network.cpu(), centroids, calibration, about)
+    return TftDcpModel(config, encoder, network.cpu(), centroids, Platt.identity(), about), forecasts

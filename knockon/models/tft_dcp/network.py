@@ -8,7 +8,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from knockon.models.inputs import LATE_MIN
 from knockon.models.tft_dcp.blocks import (
     ChainPropagation,
     ChannelAttentionFusion,
@@ -60,12 +59,12 @@ class Network(nn.Module):
         return Forecast(self.lowest + span * scaled, UNIT_MIN * torch.sinh(median.clamp(-3, 7) / 2), logit - 1.5)
 
 
-def loss_of(forecast: Forecast, delay_min: Tensor) -> Tensor:
+def loss_of(forecast: Forecast, delay_min: Tensor, is_late: Tensor) -> Tensor:
     """The paper's squared error for the mean, with absolute error for the median and log loss for the chance."""
     squared = ((forecast.mean_min - delay_min) / UNIT_MIN).square().mean()
-    # Compressing both sides moves no median, and keeps one long delay from owning a batch's gradient.
+    # Compressing both sides leaves the median where it is, and keeps one long delay from dominating a batch's gradient.
     absolute = (torch.asinh(forecast.median_min / UNIT_MIN) - torch.asinh(delay_min / UNIT_MIN)).abs().mean()
-    late = functional.binary_cross_entropy_with_logits(forecast.late_logit, (delay_min > LATE_MIN).float())
+    late = functional.binary_cross_entropy_with_logits(forecast.late_logit, is_late.float())
     return 0.05 * squared + 2 * absolute + late
 
 
@@ -97,7 +96,7 @@ class TftDcp(Network):
             y_prop = self.chain(batch.leg_delay_min, batch.leg_gap_hours, batch.is_leg)
             flight = flight + self.embed_chain(torch.asinh(y_prop / UNIT_MIN)[:, None])
         flight = self.flight_grn(flight, h_static)
-        # The sequence runs in fewer channels than the vectors have, and the flight's own inputs also go round it.
+        # The sequence runs in fewer channels than the vectors have, so the flight's own inputs also bypass it.
         sequence = torch.cat([self.embed_earlier(steps[:, :-1]), self.narrow(flight)[:, None]], dim=1)
         last, pooled = self.tcn(sequence, batch.is_step)
         return h_static, flight + self.widen(last), self.widen(pooled)

@@ -10,15 +10,15 @@ import pyarrow.compute as pc
 import torch
 from torch import Tensor
 
-from knockon.models.inputs import FOLDS, Flags, Indices, numbers
-from knockon.models.tft_dcp.encoding import Encoder, compress
+from knockon.models.inputs import FOLDS, Flags, Indices, compress, numbers
+from knockon.models.target import Target, delay_of
+from knockon.models.tft_dcp.encoding import Encoder
+from knockon.rules import HISTORY_DAYS
 
 TASK_TOLERANCE_MIN = 30  # schedules shift by minutes
 LONGEST_PAUSE_DAYS = 7
-HISTORY_MIN = 21 * 1440
 EARLIER_LEGS = 3
-OUTCOMES = 3  # of an earlier flight: its delay, its taxi-out, and that it is an earlier flight
-CANCELLATION_LAG_MIN = 60
+OUTCOMES = 3  # an earlier flight's delay, its taxi-out, and a 1 that marks it as an earlier flight
 NEVER = 2**30
 
 
@@ -46,19 +46,19 @@ def link_tasks(flights: pa.Table) -> Indices:
     day, minute = (flights[name].to_numpy().astype(np.int64) for name in ("day", "local_minute"))
     searches = []
     for group in (code("origin", "dest", "carrier"), code("origin", "dest")):
-        place = ((group << 20) + day) * 4096 + minute
-        order = np.argsort(place, kind="stable")
-        searches.append((place, order, place[order]))
+        sort_key = ((group << 20) + day) * 4096 + minute
+        order = np.argsort(sort_key, kind="stable")
+        searches.append((sort_key, order, sort_key[order]))
     previous = np.full(flights.num_rows, -1)
     for back in range(1, LONGEST_PAUSE_DAYS + 1):
-        for place, order, ordered in searches:
-            asking = order[previous[order] < 0]
-            wanted = place[asking] - back * 4096
+        for sort_key, order, ordered in searches:
+            unlinked = order[previous[order] < 0]
+            wanted = sort_key[unlinked] - back * 4096
             after = np.searchsorted(ordered, wanted).clip(max=len(order) - 1)
             before = (after - 1).clip(min=0)
             nearest = np.where(abs(ordered[before] - wanted) <= abs(ordered[after] - wanted), before, after)
             is_near = abs(ordered[nearest] - wanted) <= TASK_TOLERANCE_MIN
-            previous[asking[is_near]] = order[nearest[is_near]]
+            previous[unlinked[is_near]] = order[nearest[is_near]]
     return previous
 
 
@@ -77,12 +77,13 @@ class Panel:
     static: Tensor  # [flights, static inputs]
     dynamic: Tensor  # [flights, horizons, dynamic inputs]
     legs: Tensor  # [flights, horizons, 2, EARLIER_LEGS]: delay in minutes (NaN if unknown), and gap in hours
-    is_open: Tensor  # [flights, horizons]: the flight was still on the gate at that cutoff
+    is_waiting: Tensor  # [flights, horizons]: the flight was still on the gate at that cutoff
     outcome: Tensor  # [flights, OUTCOMES]
     previous: Tensor
     sched_dep: Tensor
     known_at: Tensor  # when its delay, its taxi-out and that it flew were all known; NEVER if it did not fly
     delay_min: Tensor  # the target; NaN if it did not fly
+    is_late: Tensor
 
     @classmethod
     def build(
@@ -92,6 +93,7 @@ class Panel:
         previous: Indices,
         rows: Iterable[pa.Table],
         horizons_min: Sequence[int],
+        target: Target,
         is_fitted_on: Flags | None = None,
     ) -> "Panel":
         """`rows` are features in any order, with `flight_index` into `flights`. They are read once, and not kept."""
@@ -99,7 +101,7 @@ class Panel:
         static = np.zeros((count, len(encoder.static)), np.float16)
         dynamic = np.zeros((count, len(horizons), len(encoder.dynamic)), np.float16)
         legs = np.zeros((count, len(horizons), 2, EARLIER_LEGS), np.float16)
-        is_open = np.zeros((count, len(horizons)), bool)
+        is_waiting = np.zeros((count, len(horizons)), bool)
         folds = np.full(count, FOLDS)
         if is_fitted_on is not None:
             folds[is_fitted_on] = flights["aircraft_day"].to_numpy()[is_fitted_on] % FOLDS
@@ -109,16 +111,14 @@ class Panel:
             static[flight] = encoder.scaled(part, encoder.static, folds[flight])
             dynamic[flight, horizon] = encoder.scaled(part, encoder.dynamic, folds[flight])
             legs[flight, horizon] = np.stack([_leg(part, back) for back in range(1, EARLIER_LEGS + 1)], axis=-1)
-            is_open[flight, horizon] = True
+            is_waiting[flight, horizon] = True
 
-        delay, taxi = numbers(flights, "dep_delay_min"), np.nan_to_num(numbers(flights, "taxi_out_min"))
+        delay, taxi = delay_of(flights), np.nan_to_num(numbers(flights, "taxi_out_min"))
         sched_dep = flights["sched_dep"].to_numpy().astype(np.int32)
-        # Showing a flight says that it was not cancelled, so it must wait until a cancellation would have been known.
-        settled = np.maximum(delay + taxi, np.maximum(delay, 0) + CANCELLATION_LAG_MIN)
-        known_at = np.where(np.isnan(delay), NEVER, sched_dep + np.nan_to_num(settled).astype(np.int32))
+        known_at = flights["known_at"].fill_null(NEVER).to_numpy().astype(np.int32)
         outcome = np.stack([compress(np.nan_to_num(delay)), compress(taxi), np.ones(count)], axis=1, dtype=np.float16)
-        arrays = (horizons, static, dynamic, legs, is_open, outcome, previous, sched_dep, known_at, delay.copy())
-        return cls(*map(torch.from_numpy, arrays))
+        arrays = (horizons, static, dynamic, legs, is_waiting, outcome, previous, sched_dep, known_at, delay.copy())
+        return cls(*map(torch.from_numpy, (*arrays, target.is_late(flights))))
 
     def to(self, device: torch.device) -> "Panel":
         return replace(self, **{field.name: getattr(self, field.name).to(device) for field in fields(self)})
@@ -133,15 +133,15 @@ class Panel:
             window.append(torch.where(window[-1] < 0, -1, self.previous[window[-1]]))
         earlier = torch.stack(window[:0:-1], dim=1)
         is_known = (earlier >= 0) & (self.known_at[earlier] <= cutoff[:, None])
-        return earlier, is_known & (self.sched_dep[earlier] >= self.sched_dep[flight, None] - HISTORY_MIN)
+        return earlier, is_known & (self.sched_dep[earlier] >= self.sched_dep[flight, None] - HISTORY_DAYS * 1440)
 
     def batch(self, flight: Tensor, horizon: Tensor, length: int) -> Batch:
         cutoff = self.cutoff(flight, horizon)
         earlier, is_known = self.history(flight, cutoff, length)
         # An earlier flight appears as it stood at its own last cutoff, with how it then turned out.
-        last_cutoff = self.is_open[earlier].to(torch.uint8).argmax(dim=-1)
-        places = torch.cat([earlier, flight[:, None]], dim=1).clamp(min=0)
-        rows = places * len(self.horizons_min) + torch.cat([last_cutoff, horizon[:, None]], dim=1)
+        last_cutoff = self.is_waiting[earlier].to(torch.uint8).argmax(dim=-1)
+        window_flights = torch.cat([earlier, flight[:, None]], dim=1).clamp(min=0)
+        rows = window_flights * len(self.horizons_min) + torch.cat([last_cutoff, horizon[:, None]], dim=1)
         dynamic = self.dynamic.flatten(0, 1).index_select(0, rows.flatten()).unflatten(0, rows.shape)
         outcomes = torch.nn.functional.pad(self.outcome[earlier], (0, 0, 0, 1))
         is_step = torch.nn.functional.pad(is_known, (0, 1), value=True)
@@ -153,6 +153,6 @@ class Panel:
 
 
 def _leg(rows: pa.Table, back: int) -> np.ndarray:
-    """The latest word on an earlier leg's delay, and Δt from its scheduled arrival to this departure."""
+    """An earlier leg's latest known delay, and Δt from its scheduled arrival to this departure."""
     arrival, departure, gap = (numbers(rows, f"prev{back}_{name}_min") for name in ("arr_delay", "dep_delay", "gap"))
     return np.stack([np.where(np.isnan(arrival), departure, arrival), gap / 60], axis=1)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-NOT_YET = -2.0  # below any cosine
+NOT_KNOWN = -2.0  # below any cosine
 PROBES = 12
 
 
@@ -19,12 +19,12 @@ class Found(NamedTuple):
 
 def _nearest(queries: Tensor, cutoffs: Tensor, directions: Tensor, known_at: Tensor, k: int) -> tuple[Tensor, Tensor]:
     """A flight's own outcome comes after its cutoff, so the same test keeps it from finding itself."""
-    similarity = (queries @ directions.T).masked_fill_(known_at > cutoffs[:, None], NOT_YET)
+    similarity = (queries @ directions.T).masked_fill_(known_at > cutoffs[:, None], NOT_KNOWN)
     return similarity.topk(min(k, len(directions)), dim=1)
 
 
 class ExactSearch:
-    """For the few thousand cases that training keeps at hand. It is refilled in place, as graph capture needs."""
+    """For the small database that training uses. It is refilled in place, because a captured CUDA graph needs that."""
 
     def __init__(self, cases: int, size: int, k: int, device: torch.device) -> None:
         self.vectors, self.directions = (torch.zeros(cases, size, device=device) for _ in range(2))
@@ -38,7 +38,7 @@ class ExactSearch:
     def __call__(self, queries: Tensor, cutoffs: Tensor) -> Found:
         queries = functional.normalize(queries.float(), dim=1)
         similarity, cases = _nearest(queries, cutoffs, self.directions, self.known_at, self.k)
-        return Found(cases, similarity, similarity > NOT_YET, self.vectors[cases])
+        return Found(cases, similarity, similarity > NOT_KNOWN, self.vectors[cases])
 
 
 def fit_centroids(vectors: Tensor, cells: int, seed: int, rounds: int = 12) -> Tensor:
@@ -73,18 +73,18 @@ class CellSearch:
 
     def __call__(self, queries: Tensor, cutoffs: Tensor) -> Found:
         queries = functional.normalize(queries.float(), dim=1)
-        visits = _closest_cells(queries, self.centroids, self.probes).flatten()
-        by_cell = visits.argsort(stable=True).split(torch.bincount(visits, minlength=len(self.cells)).tolist())
-        similarity = queries.new_full((len(visits), self.k), NOT_YET)
+        probes = _closest_cells(queries, self.centroids, self.probes).flatten()
+        by_cell = probes.argsort(stable=True).split(torch.bincount(probes, minlength=len(self.cells)).tolist())
+        similarity = queries.new_full((len(probes), self.k), NOT_KNOWN)
         cases = torch.zeros_like(similarity, dtype=torch.int64)
-        for (members, directions, known_at), visitors in zip(self.cells, by_cell, strict=True):
-            for part in visitors.split(max(1, 2**22 // len(members))) if len(members) and len(visitors) else ():
-                asking = part // self.probes
-                best, where = _nearest(queries[asking], cutoffs[asking], directions, known_at, self.k)
+        for (members, directions, known_at), cell_probes in zip(self.cells, by_cell, strict=True):
+            for part in cell_probes.split(max(1, 2**22 // len(members))) if len(members) and len(cell_probes) else ():
+                query_rows = part // self.probes
+                best, where = _nearest(queries[query_rows], cutoffs[query_rows], directions, known_at, self.k)
                 similarity[part, : best.shape[1]], cases[part, : best.shape[1]] = best, members[where]
         similarity, where = similarity.view(len(queries), -1).topk(self.k, dim=1)
         cases = cases.view(len(queries), -1).gather(1, where)
         vectors = (
             self.vectors[cases].float() if len(self.vectors) else queries.new_zeros(*cases.shape, queries.shape[1])
         )
-        return Found(cases, similarity, similarity > NOT_YET, vectors)
+        return Found(cases, similarity, similarity > NOT_KNOWN, vectors)

@@ -15,9 +15,9 @@ from sklearn.metrics import roc_auc_score
 from knockon.models.inputs import FOLDS, Flags, Floats, Indices, Inputs, folds_of, numbers
 from knockon.models.two_stage.config import TwoStageConfig
 from knockon.models.two_stage.tuning import Parameters, sample, tune
-from knockon.progress import say
+from knockon.progress import log
+from knockon.rules import LONGEST_TURN_MIN
 
-LONGEST_TURN_MIN = 300
 FEWEST_OF_A_CLASS = 25
 INPUTS = (
     "origin",
@@ -40,7 +40,7 @@ INPUTS = (
     "hour_x_low_visibility",
     "turn_x_severity",
 )
-START = {"depth": 6, "learning_rate": 0.15, "l2_leaf_reg": 5.0}
+STARTING_PARAMETERS = {"depth": 6, "learning_rate": 0.15, "l2_leaf_reg": 5.0}
 TREES, TUNING_TREES = 200, 60
 
 
@@ -67,7 +67,7 @@ class StageOne:
     about: dict[str, Any]
 
     def absorb_score(self, rows: pa.Table) -> Floats:
-        """NaN where no inbound is known. It never matters whether the inbound turned out late: that is hindsight."""
+        """NaN where no inbound is known. Whether the inbound turned out late is hindsight, so that plays no part."""
         score = np.full(rows.num_rows, np.nan, np.float32)
         has_inbound = _has_inbound(rows)
         if self.classifier is not None and has_inbound.any():
@@ -89,15 +89,15 @@ class StageOne:
 
 def train_stage_one(rows: pa.Table, config: TwoStageConfig) -> tuple[StageOne, Floats]:
     """The model, and each training row's AbsorbScore from a model that never saw that row's label."""
-    offered = [name for name in INPUTS if name in rows.column_names]
-    inputs, buffers, folds = Inputs.fit(rows, offered), airport_carrier_buffers(rows), folds_of(rows)
+    candidates = [name for name in INPUTS if name in rows.column_names]
+    inputs, buffers, folds = Inputs.fit(rows, candidates), airport_carrier_buffers(rows), folds_of(rows)
     has_label, label = delay_absorbed(rows, buffers)
     has_inbound = _has_inbound(rows)
     labelled = np.flatnonzero(has_label & has_inbound)
     out_of_fold = np.full(rows.num_rows, np.nan, np.float32)
     rarer_class = min(len(rows["aircraft_day"].take(labelled[label[labelled] == side]).unique()) for side in (0, 1))
     if rarer_class < FEWEST_OF_A_CLASS:
-        say("Stage I: too few late inbound aircraft to learn from, so there is no AbsorbScore")
+        log("Stage I: too few late inbound aircraft to learn from, so there is no AbsorbScore")
         return StageOne(inputs, None, {"labelled_rows": len(labelled)}), out_of_fold
     matrix = inputs.matrix(rows)
 
@@ -107,15 +107,15 @@ def train_stage_one(rows: pa.Table, config: TwoStageConfig) -> tuple[StageOne, F
         classifier = CatBoostClassifier(trees, **parameters, **fixed, verbose=False, allow_writing_files=False)
         return classifier.fit(_pool(inputs, matrix[chosen], label[chosen]))
 
-    def held_out(parameters: Parameters, chosen: Indices, held: Indices, trees: int = TUNING_TREES) -> Floats:
+    def fit_and_predict(parameters: Parameters, chosen: Indices, held: Indices, trees: int = TUNING_TREES) -> Floats:
         return np.asarray(fit(parameters, chosen, trees).predict_proba(_pool(inputs, matrix[held]))[:, 1])
 
-    say(f"Stage I: tuning CatBoost; {len(labelled):,} rows have a late inbound")
-    tuned = tune(held_out, labelled, label, folds, _suggest, START, config)
+    log(f"Stage I: tuning CatBoost; {len(labelled):,} rows have a late inbound")
+    tuned = tune(fit_and_predict, labelled, label, folds, _suggest, STARTING_PARAMETERS, config)
     for fold in range(FOLDS):
-        say(f"Stage I: out-of-fold AbsorbScores, fold {fold + 1} of {FOLDS}")
+        log(f"Stage I: out-of-fold AbsorbScores, fold {fold + 1} of {FOLDS}")
         if len(held := np.flatnonzero(has_inbound & (folds == fold))):
-            out_of_fold[held] = held_out(tuned.parameters, labelled[folds[labelled] != fold], held, TREES)
+            out_of_fold[held] = fit_and_predict(tuned.parameters, labelled[folds[labelled] != fold], held, TREES)
     classifier = fit(tuned.parameters, labelled, TREES)
     about = {
         "gain": dict(zip(inputs.names, classifier.feature_importances_.tolist(), strict=True)),

@@ -15,48 +15,63 @@ from sklearn.preprocessing import OneHotEncoder, QuantileTransformer, StandardSc
 from sklearn.tree import DecisionTreeClassifier
 
 from knockon.models.calibration import f_beta_threshold
-from knockon.models.inputs import Flags, Floats, Inputs, is_late, numbers
+from knockon.models.inputs import Flags, Floats, Inputs, numbers
+from knockon.models.target import Target
 from knockon.models.two_stage.absorption import airport_carrier_buffers, delay_absorbed, train_stage_one
 from knockon.models.two_stage.config import TwoStageConfig
 from knockon.models.two_stage.departure import LEFT_OUT, train_stage_two
-from knockon.progress import say
+from knockon.progress import log
 
 FULL_MODEL = "two_stage"
 
 
 @dataclass(frozen=True)
-class Contest:
+class Comparison:
     p_late: dict[str, Floats]  # each contender's, for the test rows
     thresholds: list[dict[str, Any]]
 
 
-def hold_contest(
-    training: pa.Table, validation: pa.Table, test: pa.Table, offered: Sequence[str], config: TwoStageConfig
-) -> Contest:
-    inputs = Inputs.fit(training, [name for name in offered if name not in LEFT_OUT])
-    p_late, held = {}, (validation, test)
+def compare(
+    training: pa.Table,
+    validation: pa.Table,
+    test: pa.Table,
+    candidates: Sequence[str],
+    target: Target,
+    config: TwoStageConfig,
+) -> Comparison:
+    inputs = Inputs.fit(training, [name for name in candidates if name not in LEFT_OUT])
+    p_late, held_out = {}, (validation, test)
     thresholds: list[dict[str, Any]] = []
     for name, baseline in _baselines(inputs, config.seed).items():
-        say(f"Comparison: training {name} on {training.num_rows:,} rows")
-        p_late[name] = baseline.fit(inputs.matrix(training), is_late(training)).predict_proba(inputs.matrix(test))[:, 1]
+        log(f"Comparison: training {name} on {training.num_rows:,} rows")
+        p_late[name] = baseline.fit(inputs.matrix(training), target.is_late(training)).predict_proba(
+            inputs.matrix(test)
+        )[:, 1]
 
     stage_one, out_of_fold = train_stage_one(training, config)
-    scores = [out_of_fold, *map(stage_one.absorb_score, held)]
-    for name, given in (("xgboost", [np.full_like(score, np.nan) for score in scores]), (FULL_MODEL, scores)):
-        stage_two = train_stage_two(training, given[0], validation, given[1], offered, config)
-        chances = [stage_two.predict(rows, score)["p_late"] for rows, score in zip(held, given[1:], strict=True)]
+    scores = [out_of_fold, *map(stage_one.absorb_score, held_out)]
+    for name, absorb_scores in (("xgboost", [np.full_like(score, np.nan) for score in scores]), (FULL_MODEL, scores)):
+        stage_two = train_stage_two(
+            training, absorb_scores[0], validation, absorb_scores[1], candidates, target, config
+        )
+        chances = [
+            stage_two.predict(rows, score, target)[target.p_late]
+            for rows, score in zip(held_out, absorb_scores[1:], strict=True)
+        ]
         p_late[name] = chances[1]
-        thresholds += _confusions(name, held, chances, [is_late(rows) for rows in held])
+        thresholds += _confusions(name, held_out, chances, [target.is_late(rows) for rows in held_out])
 
     buffers = airport_carrier_buffers(training)
-    labels = [delay_absorbed(rows, buffers) for rows in held]
+    labels = [delay_absorbed(rows, buffers) for rows in held_out]
     chances = [np.where(has_label, score, np.nan) for (has_label, _), score in zip(labels, scores[1:], strict=True)]
-    return Contest(p_late, [*thresholds, *_confusions("stage_one", held, chances, [label for _, label in labels])])
+    return Comparison(
+        p_late, [*thresholds, *_confusions("stage_one", held_out, chances, [label for _, label in labels])]
+    )
 
 
 def _baselines(inputs: Inputs, seed: int) -> dict[str, Any]:
     codes, values = slice(len(inputs.categories)), slice(len(inputs.categories), len(inputs.names))
-    # On raw minutes a few day-long delays would set every slope, which would be no fair baseline.
+    # On raw minutes a few day-long delays would set every slope, which would make the baseline unfairly weak.
     ranks = QuantileTransformer(n_quantiles=100, output_distribution="normal", random_state=seed)
     scaled = make_pipeline(ranks, SimpleImputer(add_indicator=True), StandardScaler())
     linear = make_column_transformer(
@@ -70,10 +85,10 @@ def _baselines(inputs: Inputs, seed: int) -> dict[str, Any]:
 
 
 def _confusions(
-    contender: str, held: Sequence[pa.Table], chances: Sequence[Floats], outcomes: Sequence[Flags]
+    contender: str, held_out: Sequence[pa.Table], chances: Sequence[Floats], outcomes: Sequence[Flags]
 ) -> Iterator[dict[str, Any]]:
     """At each horizon, the test rows' confusion matrix at one half and at the validation rows' best threshold."""
-    horizons = [numbers(rows, "horizon_min") for rows in held]
+    horizons = [numbers(rows, "horizon_min") for rows in held_out]
     for horizon in np.unique(horizons[1]):
         tuning, tested = ((each == horizon) & ~np.isnan(chance) for each, chance in zip(horizons, chances, strict=True))
         if not (outcomes[0][tuning].any() and tested.any()):
@@ -86,9 +101,13 @@ def _confusions(
 
 def confusion(answer: Flags, truth: Flags) -> dict[str, float | None]:
     found: dict[str, float | None] = {"accuracy": float((answer == truth).mean())}
-    for side, kind, said, was in (("yes", "positives", answer, truth), ("no", "negatives", ~answer, ~truth)):
-        right = int((said & was).sum())
-        found |= {f"true_{kind}": right, f"false_{kind}": int(said.sum()) - right}
-        for name, out_of in (("precision", said.sum()), ("recall", was.sum()), ("f1", (said.sum() + was.sum()) / 2)):
+    for side, kind, predicted, actual in (("yes", "positives", answer, truth), ("no", "negatives", ~answer, ~truth)):
+        right = int((predicted & actual).sum())
+        found |= {f"true_{kind}": right, f"false_{kind}": int(predicted.sum()) - right}
+        for name, out_of in (
+            ("precision", predicted.sum()),
+            ("recall", actual.sum()),
+            ("f1", (predicted.sum() + actual.sum()) / 2),
+        ):
             found[f"{name}_{side}"] = float(right / out_of) if out_of else None
     return found

@@ -13,14 +13,15 @@ import xgboost
 from sklearn.metrics import roc_auc_score
 
 from knockon.models.calibration import Platt, f_beta_threshold
-from knockon.models.inputs import Flags, Floats, Indices, Inputs, folds_of, is_late, numbers
+from knockon.models.inputs import Flags, Floats, Indices, Inputs, folds_of, numbers
+from knockon.models.target import Target
 from knockon.models.two_stage.config import TwoStageConfig
 from knockon.models.two_stage.tuning import Parameters, tune
-from knockon.progress import say
+from knockon.progress import log
 
-# Trees that may split hundreds of airports into any two sets learn the training days by heart.
+# Trees that can split hundreds of airports into any two sets would memorise the training days.
 LEFT_OUT = ("origin", "dest")
-START = {"max_depth": 6, "min_child_weight": 100.0, "colsample_bynode": 0.4, "reg_lambda": 50.0}
+STARTING_PARAMETERS = {"max_depth": 6, "min_child_weight": 100.0, "colsample_bynode": 0.4, "reg_lambda": 50.0}
 MOST_TREES, TUNING_TREES, PATIENCE = 800, 60, 40
 
 
@@ -32,13 +33,13 @@ class StageTwo:
     threshold: float
     about: dict[str, Any]
 
-    def predict(self, rows: pa.Table, absorb_score: Floats) -> dict[str, Any]:
+    def predict(self, rows: pa.Table, absorb_score: Floats, target: Target) -> dict[str, Any]:
         margin = self.booster.inplace_predict(
             self.inputs.matrix(_with_score(rows, absorb_score)), predict_type="margin"
         )
         p_late = self.calibration.chance(margin, numbers(rows, "horizon_min"))
         score = pa.array(absorb_score, from_pandas=True)
-        return {"p_late": p_late, "is_late_predicted": p_late >= self.threshold, "absorb_score": score}
+        return {target.p_late: p_late, target.is_late_predicted: p_late >= self.threshold, "absorb_score": score}
 
     def save(self, folder: Path) -> None:
         self.booster.save_model(folder / "xgboost.ubj")
@@ -63,15 +64,16 @@ def train_stage_two(
     out_of_fold: Floats,
     validation: pa.Table,
     validation_score: Floats,
-    offered: Sequence[str],
+    candidates: Sequence[str],
+    target: Target,
     config: TwoStageConfig,
 ) -> StageTwo:
     """Trees are fitted and tuned on `training`. `validation` stops them, calibrates them and sets the threshold."""
     training, validation = _with_score(training, out_of_fold), _with_score(validation, validation_score)
-    inputs = Inputs.fit(training, [name for name in (*offered, "absorb_score") if name not in LEFT_OUT])
+    inputs = Inputs.fit(training, [name for name in (*candidates, "absorb_score") if name not in LEFT_OUT])
     if inputs.dropped:
-        say(f"Stage II: dropped as mostly missing in the training days: {', '.join(inputs.dropped)}")
-    matrix, late = inputs.matrix(training), is_late(training)
+        log(f"Stage II: dropped as mostly missing in the training days: {', '.join(inputs.dropped)}")
+    matrix, late = inputs.matrix(training), target.is_late(training)
     fixed = {
         "objective": "binary:logistic",
         "eval_metric": "auc",
@@ -87,27 +89,34 @@ def train_stage_two(
             values, label, ref=like, max_bin=128, feature_types=kinds, enable_categorical=True
         )
 
-    def held_out(parameters: Parameters, chosen: Indices, held: Indices) -> Floats:
+    def fit_and_predict(parameters: Parameters, chosen: Indices, held: Indices) -> Floats:
         booster = xgboost.train(fixed | parameters | {"eta": 0.15}, dataset(matrix[chosen], late[chosen]), TUNING_TREES)
         return np.asarray(booster.inplace_predict(matrix[held]))
 
-    say("Stage II: tuning XGBoost")
-    tuned = tune(held_out, np.arange(len(late)), late, folds_of(training), _suggest, START, config)
-    say(f"Stage II: fitting on {len(late):,} rows")
-    held_matrix, held_late, fitted_on = inputs.matrix(validation), is_late(validation), dataset(matrix, late)
+    log("Stage II: tuning XGBoost")
+    tuned = tune(fit_and_predict, np.arange(len(late)), late, folds_of(training), _suggest, STARTING_PARAMETERS, config)
+    log(f"Stage II: fitting on {len(late):,} rows")
+    validation_matrix, validation_late, fitted_on = (
+        inputs.matrix(validation),
+        target.is_late(validation),
+        dataset(matrix, late),
+    )
     booster = xgboost.train(
         fixed | tuned.parameters | {"eta": 0.05},
         fitted_on,
         MOST_TREES,
-        evals=[(dataset(held_matrix, held_late, fitted_on), "validation")],
+        evals=[(dataset(validation_matrix, validation_late, fitted_on), "validation")],
         callbacks=[xgboost.callback.EarlyStopping(rounds=PATIENCE, maximize=True, save_best=True)],
         verbose_eval=False,
     )
 
     # Class weighting inflates the raw chances, so they are recalibrated before anyone sees them.
-    margin, horizon = booster.inplace_predict(held_matrix, predict_type="margin"), numbers(validation, "horizon_min")
-    calibration = Platt.fit(margin, held_late, horizon)
-    threshold = f_beta_threshold(calibration.chance(margin, horizon), held_late, config.f_beta)
+    margin, horizon = (
+        booster.inplace_predict(validation_matrix, predict_type="margin"),
+        numbers(validation, "horizon_min"),
+    )
+    calibration = Platt.fit(margin, validation_late, horizon)
+    threshold = f_beta_threshold(calibration.chance(margin, horizon), validation_late, config.f_beta)
     gains = {
         inputs.names[int(name[1:])]: gain for name, gain in booster.get_score(importance_type="total_gain").items()
     }
@@ -115,7 +124,7 @@ def train_stage_two(
         "training_rows": len(late),
         "trees": booster.num_boosted_rounds(),
         "validation_auc": {
-            str(int(value)): float(roc_auc_score(held_late[horizon == value], margin[horizon == value]))
+            str(int(value)): float(roc_auc_score(validation_late[horizon == value], margin[horizon == value]))
             for value in np.unique(horizon)
         },
         "scale_pos_weight": fixed["scale_pos_weight"],

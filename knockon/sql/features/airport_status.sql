@@ -1,4 +1,6 @@
 -- Every hour of the month's days, on each airport's own clock, with trailing windows that end as the hour starts.
+-- Reads: airports, legs
+-- Variables: span_start
 with departures as (
     select
         origin as airport,
@@ -40,21 +42,21 @@ hours as (
     select
         airport,
         first_hour,
-        unnest(range(first_hour - history_min() // 60, end_hour)) as hour
+        unnest(range(first_hour - history_days() * 24, end_hour)) as hour
     from spans
 )
 
 select
     hours.airport,
-    moment_of(hours.hour * 60) as hour_utc,
+    timestamp_of(hours.hour * 60) as hour_utc,
     max(departures.departed) over (
-        in_time rows between 504 preceding and 1 preceding  -- 21 days
+        by_time rows between history_days() * 24 preceding and 1 preceding  -- noqa: PRS
     ) as peak_capacity,
     coalesce(schedule.density, 0) as density,
     coalesce(schedule.density, 0) / peak_capacity as utilisation,
-    coalesce(lag(departures.delay) over in_time, 0) as delay_past_hour_min
+    coalesce(lag(departures.delay) over by_time, 0) as delay_past_hour_min
 from hours
 left join departures on hours.airport = departures.airport and hours.hour = departures.hour
 left join schedule on hours.airport = schedule.airport and hours.hour = schedule.hour
-window in_time as (partition by hash(hours.airport) order by hours.hour)
+window by_time as (partition by hash(hours.airport) order by hours.hour)
 qualify hours.hour >= hours.first_hour

@@ -1,14 +1,16 @@
--- How the flights bound for each airport were going, as spans in steps of five minutes. Flow control holds them at
--- their origins, and they bring the crews and connections.
+-- How the flights bound for each airport were doing, as intervals in steps of five minutes. These flights matter
+-- because flow control holds them at their origins, and because they bring the crews and the connecting passengers.
+-- Reads: own_delays
+-- Variables: as_of, span_start
 with recent as (
     select
         *,
-        next_step(dep) as left_at,
-        next_step(arr) as landed_at,
+        round_up_5_min(dep) as left_at,
+        round_up_5_min(arr) as landed_at,
         -- When it landed, was cancelled, or came to count as diverted.
-        least(arr, cancelled_at, gone_at + sched_arr - sched_dep + 180) as over_at
-    from follow_ons
-    where greatest(arr, over_at) + 720 >= earliest_cutoff()
+        least(arr, cancelled_at, diversion_known_at(sched_dep, sched_arr, gone_at)) as ended_at
+    from own_delays
+    where greatest(arr, ended_at) + 720 >= earliest_cutoff()
 )
 
 select
@@ -21,10 +23,10 @@ select
     {
         'since': landed_at, 'until': landed_at + 120, 'lost_min': clamp(arr - sched_arr - delay, -40, 60)::float
     } as arrivals,
-    { 'since': next_step(sched_dep + 15), 'until': next_step(gone_at), 'held': 1 } as on_the_gate,
+    { 'since': round_up_5_min(sched_dep + late_min()), 'until': round_up_5_min(gone_at), 'held': 1 } as on_the_gate,
     {
-        'since': if(gone_at > sched_dep + 20, next_step(sched_dep + 20), null), 'until': next_step(over_at),
+        'since': if(gone_at > sched_dep + 20, round_up_5_min(sched_dep + 20), null), 'until': round_up_5_min(ended_at),
         'late_count': 1
     } as running_late,
-    { 'since': next_step(sched_arr + 10), 'until': next_step(over_at), 'awaited_count': 1 } as yet_to_land
+    { 'since': round_up_5_min(sched_arr + 10), 'until': round_up_5_min(ended_at), 'awaited_count': 1 } as yet_to_land
 from recent

@@ -1,5 +1,6 @@
--- The weather as it was known at each report, and at each hour of a long gap. This is weather_hourly's equivalent that
--- uses only the past: a short gap carries the last value forward where that table draws a line to the next.
+-- The weather as it was known at each report, and at each hour of a long gap. Unlike weather_hourly, this uses only the
+-- past: across a short gap it carries the last value forward, where that table interpolates.
+-- Reads: weather, weather_gaps
 with long_gaps as (
     select
         airport,
@@ -22,7 +23,7 @@ reports as (
     from weather
 ),
 
-moments as (
+changes as (
     select
         hash(coalesce(reports.airport, long_gaps.airport)) as by_airport,
         coalesce(reports.known_at, long_gaps.known_at)::integer as known_at,
@@ -46,8 +47,8 @@ carried as (
     select
         by_airport,
         known_at,
-        max(reported_at) over in_time as reported_at,
-        lead(known_at) over in_time as next_at,
+        max(reported_at) over by_time as reported_at,
+        lead(known_at) over by_time as next_at,
         last_value(conditions ignore nulls) over recent as conditions,
         last_value(temperature_c ignore nulls) over recent as temperature_c,
         last_value(humidity_pct ignore nulls) over recent as humidity_pct,
@@ -55,10 +56,10 @@ carried as (
         last_value(visibility_km ignore nulls) over recent as visibility_km,
         last_value(precipitation_mm ignore nulls) over recent as precipitation_mm,
         last_value(cloud_oktas ignore nulls) over recent as cloud_oktas
-    from moments
+    from changes
     window
-        in_time as (partition by by_airport order by known_at),
-        recent as (in_time range between 239 preceding and current row)  -- a short gap
+        by_time as (partition by by_airport order by known_at),
+        recent as (by_time range between (short_gap_hours() + 1) * 60 - 1 preceding and current row)  -- noqa: PRS
 )
 
 select
@@ -77,7 +78,7 @@ select
     ) as state
 from carried
 union all by name
--- An empty row ends the life of one that nothing follows in five hours, by when a long gap's first fill is due.
+-- A long gap's first fill comes within five hours. If nothing has come by then, an empty row marks the weather unknown.
 select
     by_airport,
     { 'since': known_at + 300 } as state

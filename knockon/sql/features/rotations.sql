@@ -1,4 +1,6 @@
 -- Each flown leg and the one flown before it.
+-- Reads: legs
+-- Variables: span_start
 with linked as (
     select
         *,
@@ -6,12 +8,12 @@ with linked as (
             'flight_date': flight_date, 'flight_number': flight_number, 'origin': origin, 'dest': dest,
             'sched_dep': sched_dep, 'sched_arr': sched_arr, 'arr': arr, 'is_diverted': is_diverted
         }) over (partition by aircraft order by sched_dep, rowid::integer)) as earlier,
-        in_reach(earlier, sched_dep) as prev,
+        if_same_rotation(earlier, sched_dep) as prev,
         if(tail is null, null, row_number() over (
             partition by xor(aircraft, hash(flight_date)) order by sched_dep, rowid::integer
         )) as leg_number
     from legs
-    where not is_cancelled and flight_date >= span_start() - 5
+    where not is_cancelled and flight_date >= span_start() - rotation_read_days()
 )
 
 select
@@ -29,7 +31,7 @@ select
     prev.arr - prev.sched_arr as prev_arr_delay_min,
     sched_dep - prev.sched_arr as sched_turn_min,
     dep - prev.arr as actual_turn_min,
-    coalesce(sched_turn_min < 15, false) as is_swapped,
+    coalesce(sched_turn_min < swapped_turn_min(), false) as is_swapped,
     coalesce(prev.dest != origin or (prev.is_diverted and prev.arr is null), false) as is_broken
 from linked
 where flight_date >= span_start()

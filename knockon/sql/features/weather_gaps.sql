@@ -1,6 +1,8 @@
 -- Each missing hour within a week of a measure's last observation, and what each rule of the TFT-DCP paper's section
 -- 3.1.3 would put there. Only the columns about the gap's end, and the linear value, use a later report.
-with turning_points as (
+-- Reads: airports, weather, weather_hours
+-- Variables: as_of, span_end, span_start
+with gap_edges as (
     select
         this_hour.*,
         coalesce(hour_after.observed, 0) as observed_next
@@ -9,34 +11,35 @@ with turning_points as (
         on this_hour.airport = hour_before.airport and this_hour.hour - 1 = hour_before.hour
     left join weather_hours as hour_after
         on this_hour.airport = hour_after.airport and this_hour.hour + 1 = hour_after.hour
+    -- Keep the hours with a measure that the hour before or the hour after lacks. 63 is all six bits.
     where this_hour.observed & (63 - coalesce(hour_before.observed & hour_after.observed, 0)) > 0
 ),
 
 readings as (
     select
-        turning_points.*,
+        gap_edges.*,
         measures.measure,
         measures.flag,
-        reading(turning_points, measures.measure) as value
-    from turning_points
+        measure_of(gap_edges, measures.measure) as value
+    from gap_edges
     cross join (
         values ('temperature_c', 1), ('humidity_pct', 2), ('wind_speed_ms', 4), ('visibility_km', 8),
         ('precipitation_mm', 16), ('cloud_oktas', 32)
     ) as measures (measure, flag)
-    where turning_points.observed & measures.flag > 0
+    where gap_edges.observed & measures.flag > 0
 ),
 
-edges as (
+gap_starts as (
     select
         airport,
         measure,
         hour as last_hour,
         value as last_value,
         is_extreme as was_extreme,
-        lead(hour) over in_time as next_hour,
-        lead(value) over in_time as next_value
+        lead(hour) over by_time as next_hour,
+        lead(value) over by_time as next_value
     from readings
-    window in_time as (partition by hash(airport, flag) order by hour)
+    window by_time as (partition by hash(airport, flag) order by hour)
     qualify observed_next & flag = 0
 ),
 
@@ -44,10 +47,10 @@ gaps as (
     select
         *,
         unnest(range(
-            greatest(last_hour + 1, earliest_cutoff() // 60 - 10),  -- no earlier fill lives to see a cutoff
-            least(next_hour, last_hour + 7 * 24 + 1, latest_cutoff() // 60 + 1)
+            greatest(last_hour + 1, earliest_cutoff() // 60 - 10),  -- an earlier fill expires before any cutoff
+            least(next_hour, last_hour + long_gap_days() * 24 + 1, latest_cutoff() // 60 + 1)
         ))::integer as hour
-    from edges
+    from gap_starts
 ),
 
 history as (
@@ -55,8 +58,8 @@ history as (
         gaps.airport,
         gaps.measure,
         gaps.hour,
-        -- Whole numbers add up alike in any order.
-        round(avg(round(reading(past, gaps.measure) * 1000)::bigint)) / 1000 as value
+        -- Whole numbers add up to the same sum in any order, which floats do not.
+        round(avg(round(measure_of(past, gaps.measure) * 1000)::bigint)) / 1000 as value
     from gaps
     cross join range(1, 8) as days (back)
     inner join weather_hours as past on gaps.airport = past.airport and gaps.hour - 24 * days.back = past.hour
@@ -84,12 +87,12 @@ nearby as (
         gaps.airport,
         gaps.measure,
         gaps.hour,
-        arg_min(reading(seen, gaps.measure), (neighbours.distance_km, neighbours.neighbour)) as value,
-        arg_min(seen.is_extreme, (neighbours.distance_km, neighbours.neighbour)) as is_extreme
+        arg_min(measure_of(hourly, gaps.measure), (neighbours.distance_km, neighbours.neighbour)) as value,
+        arg_min(hourly.is_extreme, (neighbours.distance_km, neighbours.neighbour)) as is_extreme
     from gaps
     inner join neighbours on gaps.airport = neighbours.airport
-    inner join weather_hours as seen on neighbours.neighbour = seen.airport and gaps.hour = seen.hour
-    where reading(seen, gaps.measure) is not null
+    inner join weather_hours as hourly on neighbours.neighbour = hourly.airport and gaps.hour = hourly.hour
+    where measure_of(hourly, gaps.measure) is not null
     group by all
 )
 

@@ -1,5 +1,7 @@
 -- Every hour from an airport's first report of the month to its last. A station that is silent across the month's
 -- edge gets its hours up to that edge.
+-- Reads: weather, weather_gaps, weather_hours
+-- Variables: span_end, span_start
 with fills as (
     select
         airport,
@@ -60,19 +62,21 @@ hours as (
 
 select
     hours.airport,
-    moment_of(hours.hour * 60) as hour_utc,
-    coalesce(seen.temperature_c, filled.temperature_c) as temperature_c,
-    if(seen.temperature_c is null, coalesce(filled.temperature_fill, 'missing'), 'observed') as temperature_fill,
-    coalesce(seen.humidity_pct, filled.humidity_pct) as humidity_pct,
-    if(seen.humidity_pct is null, coalesce(filled.humidity_fill, 'missing'), 'observed') as humidity_fill,
-    coalesce(seen.wind_speed_ms, filled.wind_speed_ms) as wind_speed_ms,
-    if(seen.wind_speed_ms is null, coalesce(filled.wind_speed_fill, 'missing'), 'observed') as wind_speed_fill,
-    coalesce(seen.visibility_km, filled.visibility_km) as visibility_km,
-    if(seen.visibility_km is null, coalesce(filled.visibility_fill, 'missing'), 'observed') as visibility_fill,
-    coalesce(seen.precipitation_mm, filled.precipitation_mm) as precipitation_mm,
-    if(seen.precipitation_mm is null, coalesce(filled.precipitation_fill, 'missing'), 'observed') as precipitation_fill,
-    coalesce(seen.cloud_oktas, filled.cloud_oktas) as cloud_oktas,
-    if(seen.cloud_oktas is null, coalesce(filled.cloud_fill, 'missing'), 'observed') as cloud_fill
+    timestamp_of(hours.hour * 60) as hour_utc,
+    coalesce(actual.temperature_c, filled.temperature_c) as temperature_c,
+    if(actual.temperature_c is null, coalesce(filled.temperature_fill, 'missing'), 'observed') as temperature_fill,
+    coalesce(actual.humidity_pct, filled.humidity_pct) as humidity_pct,
+    if(actual.humidity_pct is null, coalesce(filled.humidity_fill, 'missing'), 'observed') as humidity_fill,
+    coalesce(actual.wind_speed_ms, filled.wind_speed_ms) as wind_speed_ms,
+    if(actual.wind_speed_ms is null, coalesce(filled.wind_speed_fill, 'missing'), 'observed') as wind_speed_fill,
+    coalesce(actual.visibility_km, filled.visibility_km) as visibility_km,
+    if(actual.visibility_km is null, coalesce(filled.visibility_fill, 'missing'), 'observed') as visibility_fill,
+    coalesce(actual.precipitation_mm, filled.precipitation_mm) as precipitation_mm,
+    if(
+        actual.precipitation_mm is null, coalesce(filled.precipitation_fill, 'missing'), 'observed'
+    ) as precipitation_fill,
+    coalesce(actual.cloud_oktas, filled.cloud_oktas) as cloud_oktas,
+    if(actual.cloud_oktas is null, coalesce(filled.cloud_fill, 'missing'), 'observed') as cloud_fill
 from hours
-left join weather_hours as seen on hours.airport = seen.airport and hours.hour = seen.hour
+left join weather_hours as actual on hours.airport = actual.airport and hours.hour = actual.hour
 left join filled on hours.airport = filled.airport and hours.hour = filled.hour

@@ -1,4 +1,5 @@
 -- The last observed value of each measure in each hour. An hour is named after its end.
+-- Reads: weather
 with hours as (
     select
         airport,

@@ -1,6 +1,8 @@
 -- The stored legs of one flight number on one date, with the other legs that their aircraft flew that day or in the
 -- night before.
-with asked as (
+-- Reads: flights, propagation
+-- Variables: carrier, day, number, origin
+with requested as (
     select *
     from flights
     where
@@ -12,14 +14,18 @@ select distinct
     flights.*,
     round(propagation.inherited_min)::integer as inherited,
     round(propagation.new_min)::integer as new_min,
-    (flights.origin, flights.sched_dep_utc) in (select (leg.origin, leg.sched_dep_utc) from asked as leg) as is_asked
+    (flights.origin, flights.sched_dep_utc)
+    in (select (leg.origin, leg.sched_dep_utc) from requested as leg) as is_requested
 from flights
 left join propagation using (flight_date, carrier, flight_number, origin, dest)
-inner join asked
+inner join requested
     on
-        flights.carrier = asked.carrier
-        and (flights.tail = asked.tail or (flights.origin, flights.flight_number) = (asked.origin, asked.flight_number))
+        flights.carrier = requested.carrier
+        and (
+            flights.tail = requested.tail
+            or (flights.origin, flights.flight_number) = (requested.origin, requested.flight_number)
+        )
 where
-    flights.flight_date = asked.flight_date
-    or flights.sched_dep_utc between asked.sched_dep_utc - interval 12 hour and asked.sched_dep_utc
+    flights.flight_date = requested.flight_date
+    or flights.sched_dep_utc between requested.sched_dep_utc - interval 12 hour and requested.sched_dep_utc
 order by flights.sched_dep_utc

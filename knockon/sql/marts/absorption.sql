@@ -1,11 +1,13 @@
--- The AbsorbScore paper's section III-C. As there, a stay of five hours is no turn. Nor is a swapped leg's, whose
--- scheduled turn was never planned and can be zero or less.
-with skies as (
+-- The AbsorbScore paper's section III-C. As in the paper, a long stay on the ground does not count as a turn. Swapped
+-- legs are left out too, because their scheduled turn was never planned and can be zero or less.
+-- Reads: flights, rotations, weather_hourly
+-- Variables: span_start
+with conditions as (
     select
         airport,
         hour_utc,
         case
-            when visibility_km < 4.8 then 'low_visibility'
+            when is_low_visibility(visibility_km) then 'low_visibility'
             when precipitation_mm > 0 then 'wet'
             when wind_speed_ms >= 10 then 'windy'
             when coalesce(visibility_km, precipitation_mm, wind_speed_ms) is not null then 'fair'
@@ -14,7 +16,7 @@ with skies as (
 )
 
 select
-    getvariable('month') as month,
+    span_month() as month,
     turns.origin as airport,
     turns.carrier,
     case
@@ -26,15 +28,16 @@ select
         when turns.prev_arr_delay_min <= 120 then '091-120'
         else '121+'
     end as inbound_band,
-    coalesce(skies.weather, 'unknown') as weather,
+    coalesce(conditions.weather, 'unknown') as weather,
     count(*) as turns,
     avg(turns.prev_arr_delay_min) as mean_inbound_delay_min,
     avg(turns.prev_arr_delay_min - flights.dep_delay_min) as mean_absorbed_min,
-    avg(exact(turns.actual_turn_min / turns.sched_turn_min)) as turnover_index
+    avg(as_decimal(turns.actual_turn_min / turns.sched_turn_min)) as turnover_index
 from rotations as turns
 inner join flights using (flight_date, carrier, flight_number, origin, dest)
-left join skies on turns.origin = skies.airport and date_trunc('hour', flights.sched_dep_utc) = skies.hour_utc
+left join conditions
+    on turns.origin = conditions.airport and date_trunc('hour', flights.sched_dep_utc) = conditions.hour_utc
 where
     turns.flight_date >= span_start() and not turns.is_broken and not turns.is_swapped
-    and turns.sched_turn_min < 300 and turns.actual_turn_min between 1 and 299
+    and turns.sched_turn_min < longest_turn_min() and turns.actual_turn_min between 1 and longest_turn_min() - 1
 group by all

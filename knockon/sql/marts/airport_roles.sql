@@ -1,11 +1,13 @@
--- Each airport against the month's network. Sums are of decimals, which add up alike in any order.
+-- The delay that each airport generated and passed on, compared with the whole network in the same month.
+-- Reads: delay_origins, propagation
+-- Variables: span_start
 with ground as (
     select
         origin as airport,
         count(*) as departures,
-        sum(exact(new_min)) as generated_min,
+        sum(as_decimal(new_min)) as generated_min,
         sum(inbound_late_min) as received_min,
-        sum(exact(inherited_min)) as passed_on_min,
+        sum(as_decimal(inherited_min)) as passed_on_min,
         received_min - passed_on_min as absorbed_min
     from propagation
     group by origin
@@ -14,7 +16,7 @@ with ground as (
 downstream as (
     select
         source_airport as airport,
-        sum(exact(inherited_min)) as knock_on_min
+        sum(as_decimal(inherited_min)) as knock_on_min
     from delay_origins
     group by source_airport
 ),
@@ -30,7 +32,7 @@ indexed as (
 )
 
 select
-    getvariable('month') as month,
+    span_month() as month,
     indexed.*,
     coalesce(downstream.knock_on_min, 0) as knock_on_min,
     case

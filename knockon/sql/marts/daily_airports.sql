@@ -1,3 +1,5 @@
+-- Each day's departures from each airport.
+-- Reads: daily_sums
 select
     *,
     origin as airport

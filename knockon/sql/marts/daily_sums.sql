@@ -1,4 +1,5 @@
 -- Counts and minutes, which add up over any days. A column that a grouping leaves out is null.
+-- Reads: flights
 select
     flight_date,
     carrier,

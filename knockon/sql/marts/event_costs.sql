@@ -1,4 +1,6 @@
--- What each event added to the ordinary: the median day, per flight, of the four weeks on either side.
+-- What each event added, compared per flight with the median ordinary day of the weeks on either side.
+-- Reads: daily_carriers, extreme_events
+-- Variables: cancellation_usd, delay_minute_usd
 with days as (
     select
         flight_date,
@@ -21,7 +23,10 @@ ordinary as (
         median(ordinary_days.dep_late_min / ordinary_days.flights) as late_min_each,
         median(ordinary_days.cancellations / ordinary_days.flights) as cancelled_share
     from extreme_events as events
-    inner join ordinary_days on ordinary_days.flight_date between events.first_day - 28 and events.last_day + 28
+    inner join ordinary_days
+        on
+            ordinary_days.flight_date
+            between events.first_day - event_baseline_days() and events.last_day + event_baseline_days()
     group by events.first_day
 ),
 

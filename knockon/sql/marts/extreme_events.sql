@@ -1,5 +1,6 @@
 -- A day is disrupted when its share of extreme delays, or of those and cancellations together, is far above the
--- median of the four weeks on either side. One flight in ten is a disruption whatever the days around it were like.
+-- median of the weeks on either side. With one flight in ten affected, it is disrupted whatever those were like.
+-- Reads: flights, weather
 with disrupted as (
     select
         flight_date,
@@ -34,7 +35,11 @@ days as (
 event_days as (
     select *
     from days
-    window nearby as (order by flight_date range between interval 28 day preceding and interval 28 day following)
+    window
+        nearby as (
+            order by flight_date - date '1970-01-01'
+            range between event_baseline_days() preceding and event_baseline_days() following  -- noqa: PRS
+        )
     qualify
         extreme_delays + cancellations >= 10
         and (
@@ -67,17 +72,17 @@ worst_airports as (
     select
         runs.event,
         disrupted.origin as airport,
-        row_number() over (partition by runs.event order by count(*) desc, disrupted.origin asc) as place
+        row_number() over (partition by runs.event order by count(*) desc, disrupted.origin asc) as position
     from disrupted
     inner join runs on disrupted.flight_date = runs.flight_date
     group by runs.event, disrupted.origin
-    qualify place <= 10
+    qualify position <= 10
 ),
 
 airport_lists as (
     select
         event,
-        list(airport order by place) as airports
+        list(airport order by position) as airports
     from worst_airports
     group by event
 ),

@@ -1,8 +1,11 @@
+-- Each flown leg with its lateness split, and the first flight of the cascade that it belongs to.
+-- Reads: delay_traces, split_delays
+-- Variables: span_start
 with roots as (
     select
         leg_id,
         min(source_id) as root_id
-    from traces
+    from delay_traces
     group by leg_id
 )
 

@@ -1,4 +1,7 @@
--- Quiet faults: what a deliberate extract and a broken file both look like. The month before is the yardstick.
+-- Signs of missing data, partly by comparison with the month before. A deliberate extract and a broken file show the
+-- same signs, so these are warnings and do not stop a run.
+-- Reads: flights, rejected_flights, rotations, weather
+-- Variables: span_end, span_start
 with this_month as (
     select * from flights
     where flight_date >= span_start()
@@ -122,7 +125,7 @@ findings (warning, message) as (
 )
 
 select
-    getvariable('month') as month,
+    span_month() as month,
     warning,
     message
 from findings

@@ -1,4 +1,7 @@
--- Kafle and Zou's split: at each node, lateness is what was carried from the node before plus what is new.
+-- Kafle and Zou's split: lateness at each departure and arrival is what was carried from the one before, plus what is
+-- new.
+-- Reads: turns
+-- Variables: buffers_absorb
 with landed as (
     select
         turns.*,

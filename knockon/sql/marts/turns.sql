@@ -1,6 +1,8 @@
--- Each flown leg with its lateness at three nodes (the inbound's arrival, its departure, its arrival) and the buffers
--- between them. A buffer is scheduled time beyond the nominal: what a quick turn or flight took in the same weeks.
--- Legs are chained in the order flown: after a swap, that is not the order of their schedules.
+-- Each flown leg with its lateness at three points (the inbound's arrival, its departure and its arrival), and the
+-- buffers between them. A buffer is the scheduled time beyond what a quick turn or flight took in the same weeks. Legs
+-- are chained in the order flown, which after a swap is not the order of their schedules.
+-- Reads: flights
+-- Variables: span_start
 with ordered as (
     select
         flight_date,
@@ -14,26 +16,28 @@ with ordered as (
         dep_delay_min,
         arr_delay_min,
         is_diverted,
-        hash(carrier, tail) as aircraft,
+        aircraft_id(carrier, tail) as aircraft,
         row_number() over as_flown as leg_number,
         if(tail is null, null, lag({
             'dest': dest, 'sched_dep': minute_of(sched_dep_utc), 'sched_arr': minute_of(sched_arr_utc),
-            'delay': arr_delay_min, 'is_lost': is_diverted and arr_delay_min is null
+            'delay': arr_delay_min, 'ended_elsewhere': is_diverted and arr_delay_min is null
         }) over as_flown) as earlier,
-        in_reach(earlier, minute_of(sched_dep_utc)) as inbound
+        if_same_rotation(earlier, minute_of(sched_dep_utc)) as inbound
     from flights
-    where not is_cancelled and flight_date >= span_start() - 5
-    window as_flown as (partition by hash(carrier, tail) order by dep_utc, flight_number, origin, dest, flight_date)
+    where not is_cancelled and flight_date >= span_start() - rotation_read_days()
+    window as_flown as (
+        partition by aircraft_id(carrier, tail) order by dep_utc, flight_number, origin, dest, flight_date
+    )
 ),
 
 flown as (
     select
         * exclude (earlier, inbound),
-        coalesce(inbound['is_lost'], false) as follows_diversion,
+        coalesce(inbound['ended_elsewhere'], false) as follows_diversion,
         if(inbound['dest'] = origin, inbound['delay'], null) as inbound_delay_min,
         minute_of(sched_dep_utc) - inbound['sched_arr'] as sched_turn_min,
         sched_turn_min + dep_delay_min - inbound_delay_min as turn_min,
-        if(inbound_delay_min > 0, within(turn_min, 1, 120), null) as rushed_min,
+        if(inbound_delay_min > 0, within(turn_min, 1, 120), null) as quick_turn_min,
         if(is_diverted, null, sched_block_min + arr_delay_min - dep_delay_min) as block_min
     from ordered
 ),
@@ -42,19 +46,19 @@ hubs as (
     select
         carrier,
         origin,
-        quantile_disc(rushed_min, 0.25) as turn_min
+        quantile_disc(quick_turn_min, 0.25) as turn_min
     from flown
     group by all
-    having count(rushed_min) >= 20
+    having count(quick_turn_min) >= 20
 ),
 
 carriers as (
     select
         carrier,
-        quantile_disc(rushed_min, 0.25) as turn_min
+        quantile_disc(quick_turn_min, 0.25) as turn_min
     from flown
     group by all
-    having count(rushed_min) >= 20
+    having count(quick_turn_min) >= 20
 ),
 
 fleet as (
@@ -76,7 +80,7 @@ routes as (
 )
 
 select
-    flown.* exclude (aircraft, leg_number, turn_min, rushed_min, block_min),
+    flown.* exclude (aircraft, leg_number, turn_min, quick_turn_min, block_min),
     fleet.legs_before + flown.leg_number as leg_id,
     greatest(flown.dep_delay_min, 0) as dep_late_min,
     -- BTS gives no arrival for a leg that ended elsewhere. The next leg's lateness is taken to be what it brought.

@@ -1,6 +1,8 @@
--- The period's last scored month.
+-- The headline metrics of the period's last scored month.
+-- Reads: metrics
+-- Variables: span_end, span_start
 select * exclude (slice)
 from metrics
-where in_period((month || '-01')::date) and slice = 'headline'
+where is_in_span(first_day_of(month)) and slice = 'headline'
 qualify month = max(month) over ()
 order by model, horizon_min, metric

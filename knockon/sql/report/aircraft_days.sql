@@ -1,4 +1,6 @@
 -- The legs of the aircraft-days on which most delay was handed from leg to leg.
+-- Reads: flights, propagation
+-- Variables: span_end, span_start
 with worst as (
     select
         flight_date,
@@ -6,7 +8,7 @@ with worst as (
         tail,
         round(sum(inherited_min)) as day_inherited_min
     from propagation
-    where in_period(flight_date) and inherited_min > 0
+    where is_in_span(flight_date) and inherited_min > 0
     group by all
     order by day_inherited_min desc, flight_date asc, carrier asc, tail asc
     limit 4

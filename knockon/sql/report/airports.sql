@@ -1,4 +1,6 @@
 -- Over several months, an airport has the role that it had for most of its departures.
+-- Reads: airport_roles, airports
+-- Variables: span_end, span_start
 with roles as (
     select
         airport,
@@ -9,7 +11,7 @@ with roles as (
         sum(absorbed_min) as absorbed_min,
         sum(knock_on_min) as knock_on_min
     from airport_roles
-    where in_period((month || '-01')::date)
+    where is_in_span(first_day_of(month))
     group by all
 )
 

@@ -1,3 +1,6 @@
+-- The period's extreme events, with their costs.
+-- Reads: event_costs, extreme_events
+-- Variables: span_end, span_start
 select
     events.first_day,
     events.last_day,
@@ -8,5 +11,5 @@ select
     array_to_string(events.airports[:4], ', ') as airports
 from extreme_events as events
 left join event_costs as costs on events.first_day = costs.first_day
-where in_period(events.first_day) or in_period(events.last_day)
+where is_in_span(events.first_day) or is_in_span(events.last_day)
 order by events.first_day

@@ -1,3 +1,6 @@
+-- New and inherited delay by the local hour of departure.
+-- Reads: flights, propagation
+-- Variables: span_end, span_start
 select
     hour(flights.sched_dep_local) as hour,
     count(*) as flights,
@@ -5,6 +8,6 @@ select
     round(avg(propagation.inherited_min), 2) as inherited_min
 from propagation
 inner join flights using (flight_date, carrier, flight_number, origin, dest)
-where in_period(flight_date)
+where is_in_span(flight_date)
 group by all
 order by hour

@@ -1,3 +1,6 @@
+-- The ten strongest inputs of each part of each model, in the last scored month.
+-- Reads: importances
+-- Variables: scored_from
 select
     model,
     part,

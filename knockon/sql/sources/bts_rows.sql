@@ -1,32 +1,34 @@
 -- The rows of a BTS file that are not empty. One with no readable date goes with the file's main month.
-with spelled as materialized (
+-- Reads: file_days, file_rows
+with nonempty as materialized (
     select
-        place,
-        coalesce(flight_date, year || '-' || month_number || '-' || day_of_month) as spelling
+        row_index,
+        coalesce(flight_date, year || '-' || month_number || '-' || day_of_month) as date_text
     from file_rows
     where
         case
+            -- Nearly every row passes this quick test.
             when origin >= 'A' and origin < 'a' then true
             else coalesce(tidy(origin), tidy(dest), tidy(flight_date), tidy(carrier), damaged_line) is not null
         end
 ),
 
-spellings as (
+date_texts as (
     select
-        spelling,
+        date_text,
         count(*) as row_count
-    from spelled
-    group by spelling
+    from nonempty
+    group by date_text
 ),
 
 days as (
     select
-        spellings.spelling,
-        spellings.row_count,
+        date_texts.date_text,
+        date_texts.row_count,
         file_days.day,
         strftime(file_days.day, '%Y-%m') as month
-    from spellings
-    inner join file_days on day_text(spellings.spelling) = file_days.day_text
+    from date_texts
+    inner join file_days on day_text(date_texts.date_text) = file_days.day_text
 ),
 
 main_month as (
@@ -38,10 +40,10 @@ main_month as (
 )
 
 select
-    spelled.place,
+    nonempty.row_index,
     days.day,
     coalesce(days.month, main_month.month) as month
-from spelled
+from nonempty
 cross join main_month
-left join days on spelled.spelling = days.spelling
-order by spelled.place
+left join days on nonempty.date_text = days.date_text
+order by nonempty.row_index

@@ -1,4 +1,5 @@
 -- LCD files' reports in metric units, still on local standard time.
+-- Reads: lcd_stations, lcd_values, station_keys
 with reports as (
     select
         lcd_values.* exclude (is_metric),

@@ -1,6 +1,7 @@
--- Each station in each LCD file: where it is, its units, and any fault that makes it unsafe to read. No column names
--- the units. Pressure tells them. Without it: only metric temperatures have tenths, the visibility scale tops out at
--- 10 miles or 16 km, and version 2's bulk files are metric.
+-- Each station in each LCD file: where it is, its units, and any problem that makes it unsafe to read. No column
+-- names the units, but pressure tells them. Without pressure there are three other signs: only metric temperatures have
+-- tenths, visibility is reported up to 10 miles or 16 km, and version 2's bulk files are metric.
+-- Reads: files, lcd_values
 with evidence as (
     select
         file,
@@ -20,7 +21,7 @@ with evidence as (
     group by file, station
 ),
 
-judged as (
+with_units as (
     select
         *,
         case
@@ -56,5 +57,5 @@ select
             then 'pressure is in hPa but HourlyVisibility is in miles: the units are mixed'
         when not is_metric and at_sixteen_km > at_ten_miles
             then 'pressure is in inches but HourlyVisibility is in km: the units are mixed'
-    end as fault
-from judged
+    end as problem
+from with_units

@@ -1,14 +1,15 @@
 -- The reports in LCD files, with their times. Daily and monthly summaries are left out: version 2 stamps them at
 -- 00:00, where a join on time would see the whole day ahead.
+-- Reads: file_days, lcd_rows
 with reports as (
     select
         *,
-        stamp_day(stamp) as day_text,
-        try_cast(if(is_plain_stamp(stamp), stamp, null) as timestamp) as plain_time
+        timestamp_day(stamp) as day_text,
+        try_cast(if(is_iso_timestamp(stamp), stamp, null) as timestamp) as plain_time
     from lcd_rows
     where
         damaged_line is null
-        and if(is_plain_stamp(stamp), true, trimmed(stamp) is not null)
+        and if(is_iso_timestamp(stamp), true, trimmed(stamp) is not null)
         and coalesce(report_type, '') not in ('SOD', 'SOM', 'REPORT_TYPE')
         and (
             coalesce(temperature, wind_speed, visibility, humidity, precipitation) is not null

@@ -1,4 +1,6 @@
 -- Each time zone's offset for every local hour around the month. The hour that autumn repeats has two.
+-- Reads: airports
+-- Variables: span_end, span_start
 with hours as (
     select
         zones.time_zone,

@@ -1,4 +1,6 @@
 -- A month's reports in UTC, with margins on both sides so that the month's features need no other month's weather.
+-- Reads: airport_stations, source_reports
+-- Variables: span_end, span_start
 with stamped as (
     select
         source_reports.*,
@@ -6,7 +8,7 @@ with stamped as (
         airport_stations.utc_offset,
         minute_of(source_reports.local_time) - airport_stations.utc_offset as by_stamp,
         -- Version 2 stamps some reports an hour off around clock changes. The report's own ddhhmmZ group is right.
-        same_clock(hhmm_clock(source_reports.utc_ddhhmm % 10000), by_stamp - 720) as by_report
+        wrap_clock(hhmm_clock(source_reports.utc_ddhhmm % 10000), by_stamp - 720) as by_report
     from source_reports
     inner join airport_stations on source_reports.station = airport_stations.station
     where source_reports.local_time between span_start() - interval 10 day and span_end() + interval 1 day
@@ -20,8 +22,8 @@ timed as (
 ),
 
 -- A synoptic report repeats the last aviation report, and has no time group to correct it by. It is kept only where
--- it is all that there is.
-original as (
+-- there is no other kind.
+without_repeats as (
     select *
     from timed
     qualify not is_synoptic or bool_and(is_synoptic) over (
@@ -31,7 +33,7 @@ original as (
 
 distinct_reports as (
     select *
-    from original
+    from without_repeats
     qualify row_number() over (
         partition by hash(airport, observed)
         order by
@@ -43,23 +45,23 @@ distinct_reports as (
 
 select
     * replace (
-        within(temperature_c, -70, 58) as temperature_c,
-        within(humidity_pct, 0, 100) as humidity_pct,
-        within(wind_speed_ms, 0, 90) as wind_speed_ms,
-        within(wind_gust_ms, 0, 120) as wind_gust_ms,
-        within(visibility_km, 0, 200) as visibility_km,
+        within_bounds(temperature_c, 'temperature_c') as temperature_c,
+        within_bounds(humidity_pct, 'humidity_pct') as humidity_pct,
+        within_bounds(wind_speed_ms, 'wind_speed_ms') as wind_speed_ms,
+        within_bounds(wind_gust_ms, 'wind_gust_ms') as wind_gust_ms,
+        within_bounds(visibility_km, 'visibility_km') as visibility_km,
         -- Special reports hold running totals, which would count the hour's rain twice.
-        if(is_routine, within(precipitation_mm, 0, 310), null) as precipitation_mm,
+        if(is_routine, within_bounds(precipitation_mm, 'precipitation_mm'), null) as precipitation_mm,
         is_routine and is_trace as is_trace
     ),
-    moment_of(observed) as observed_utc,
+    timestamp_of(observed) as observed_utc,
     nullif(concat_ws(
         ' ',
-        outside('temperature_c', temperature_c, -70, 58),
-        outside('humidity_pct', humidity_pct, 0, 100),
-        outside('wind_speed_ms', wind_speed_ms, 0, 90),
-        outside('visibility_km', visibility_km, 0, 200),
-        outside('precipitation_mm', precipitation_mm, 0, 310)
+        impossible_entry(temperature_c, 'temperature_c'),
+        impossible_entry(humidity_pct, 'humidity_pct'),
+        impossible_entry(wind_speed_ms, 'wind_speed_ms'),
+        impossible_entry(visibility_km, 'visibility_km'),
+        impossible_entry(precipitation_mm, 'precipitation_mm')
     ), '') as impossible_values,
-    date_trunc('month', moment_of(observed + utc_offset)) != span_start() as is_margin
+    date_trunc('month', timestamp_of(observed + utc_offset)) != span_start() as is_margin
 from distinct_reports

@@ -1,1 +1,0 @@
-"""Great Expectations suites that a month must pass before it is stored."""

@@ -1,0 +1,57 @@
+"""An asset for each entry in features/derived_tables.py."""
+
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+
+from knockon.assets.checks import WARNING_CHECKS, check_specs, warnings_result
+from knockon.assets.metadata import Results, from_declaration, stamp_version, with_notice
+from knockon.assets.monthly import BY_MONTH, materialise_tables, with_earlier_months
+from knockon.assets.resources import Workspace
+from knockon.features.derivation import Derivation
+from knockon.features.derived_tables import EVENTS, MONTHLY
+from knockon.storage.partitions import ALL_MONTHS, Partition, PartitionSet
+
+
+def _arguments(derivation: Derivation) -> dict[str, Any]:
+    """The asset's group is the folder of its last query."""
+    deps = [with_earlier_months(table, months_back) for table, months_back in derivation.inputs.items()]
+    group = Path(derivation.queries[-1]).parent.name
+    return {
+        "name": derivation.tables[0].name,
+        "specs": [
+            dg.AssetSpec(table.name, deps=deps, group_name=group, kinds={"duckdb"}, **from_declaration(table))
+            for table in derivation.tables
+        ],
+        "check_specs": check_specs(derivation.tables[0]),
+        "can_subset": True,
+    }
+
+
+def _monthly_asset(derivation: Derivation) -> dg.AssetsDefinition:
+    @dg.multi_asset(**_arguments(derivation), **BY_MONTH)
+    def derived(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
+        home, requested, tables = workspace.home, list(context.partition_keys), derivation.tables
+        months = derivation.affected_months(home, requested)
+        yield from materialise_tables(context, home, tables, months, lambda month: derivation.build(home, month))
+        if tables[0].name in WARNING_CHECKS:
+            yield warnings_result(home, tables[0], requested)
+
+    return derived
+
+
+@dg.multi_asset(**_arguments(EVENTS))
+def extreme_events(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
+    home = workspace.home
+    EVENTS.build(home, ALL_MONTHS)
+    for table in EVENTS.tables:
+        if dg.AssetKey(table.name) in context.selected_asset_keys:
+            yield dg.MaterializeResult(
+                asset_key=table.name,
+                metadata=with_notice(home, {"dagster/row_count": PartitionSet.of(home, table).rows}),
+                data_version=dg.DataVersion(stamp_version(Partition(home, table, ALL_MONTHS))),
+            )
+
+
+ASSETS = [*map(_monthly_asset, MONTHLY), extreme_events]

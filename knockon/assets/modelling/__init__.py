@@ -1,1 +1,0 @@
-"""Between the stored tables and the models: splits, training rows, versions and scoring."""

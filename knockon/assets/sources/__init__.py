@@ -1,1 +1,0 @@
-"""Finding, downloading and reading the files of BTS and NOAA."""

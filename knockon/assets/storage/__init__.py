@@ -1,1 +1,0 @@
-"""The home folder, its monthly Parquet files and the warehouse."""

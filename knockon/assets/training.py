@@ -1,0 +1,42 @@
+"""An asset for each training step of each model in the registry."""
+
+from typing import Any
+
+import dagster as dg
+
+from knockon.assets.metadata import with_notice
+from knockon.assets.resources import ON_GPU, Training, Workspace
+from knockon.training.model_spec import ModelSpec, Step
+from knockon.training.registry import MODELS
+from knockon.training.train import TRAINING_TABLES, run_step
+
+
+def _step_asset(model: ModelSpec, step: Step) -> dg.AssetsDefinition:
+    earlier_steps = model.steps[: model.steps.index(step)]
+
+    @dg.asset(
+        name=step.asset,
+        description=step.description,
+        deps=[*(earlier.asset for earlier in earlier_steps), *(table.name for table in TRAINING_TABLES)],
+        group_name=model.name,
+        kinds={step.library},
+        code_version=str(model.code_version),
+        op_tags=ON_GPU if step.needs_gpu else None,
+    )
+    def train(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+        home = workspace.home
+        summary = run_step(home, model, step, training.split(home))
+        metadata = with_notice(home, {name: _as_metadata(value) for name, value in summary.items()})
+        return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(summary["version"]))
+
+    return train
+
+
+def _as_metadata(value: Any) -> Any:
+    """A list of records, such as a loss curve, is shown as a table."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return dg.MetadataValue.table([dg.TableRecord(record) for record in value])
+    return value
+
+
+ASSETS = [_step_asset(model, step) for model in MODELS.values() for step in model.steps]

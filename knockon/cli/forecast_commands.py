@@ -1,0 +1,93 @@
+"""The commands that forecast. They store nothing, so they run without Dagster."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from knockon.cli.options import HomeOption, Out, open_home
+from knockon.cli.printing import print_line, print_notice, printable
+from knockon.errors import UserError
+from knockon.live.arguments import FlightName, parse_time
+from knockon.live.rotation import find_rotation
+from knockon.progress import log
+from knockon.rules import LONGEST_HORIZON_MIN
+from knockon.schema import PREDICTIONS
+from knockon.storage.export import check_target, export_like
+from knockon.training.split import parse_day
+
+app = typer.Typer()
+
+Weather = Annotated[Path | None, typer.Option("--source", help="Folder with LCD weather up to that time")]
+
+
+@app.command()
+def forecast(
+    file: Annotated[Path, typer.Argument(help="A schedule with tails, and the actual times known so far")],
+    as_of: Annotated[str, typer.Option(metavar="UTC_TIME", help="Such as 2024-09-08T18:00; later facts are ignored")],
+    source: Weather = None,
+    out: Out = None,
+    top: Annotated[int, typer.Option(min=1, max=1000, help="How many flights to print")] = 10,
+    delay: Annotated[list[str] | None, typer.Option(metavar="FLIGHT=MINUTES", help="What if, such as AA100=45")] = None,
+    hold: Annotated[
+        list[str] | None, typer.Option(metavar="AIRPORT=FROM/UNTIL", help="What if, such as ORD=19:00/21:00 in UTC")
+    ] = None,
+    home_path: HomeOption = None,
+) -> None:
+    """Forecast each flight in a file that has not yet left."""
+    moment, home = parse_time(as_of), open_home(home_path)
+    if out:
+        check_target(out, file, *home.data_folders)
+    from knockon.cli import forecast_output
+    from knockon.live.forecast import from_file
+    from knockon.live.what_if import WHAT_IF_COLUMNS, Scenario
+
+    scenario = Scenario.parse(delay or [], hold or [], moment) if delay or hold else None
+    live = from_file(home, file, moment, source)
+    predictions = scenario.apply(live, live.predictions()) if scenario else live.predictions()
+    if out:
+        export_like(PREDICTIONS, predictions, out, WHAT_IF_COLUMNS if scenario else ())
+    print_notice(home)
+    for note in live.notes:
+        log(f"Note: {printable(note)}")
+    if scenario:
+        forecast_output.print_changes(predictions, max(top, 30))
+    else:
+        forecast_output.print_riskiest(live, predictions, top)
+    if out:
+        log(f"Wrote {predictions.num_rows:,} forecasts to {out}")
+
+
+@app.command()
+def explain(
+    flight: Annotated[str, typer.Argument(help="Such as AA100, or AA100:JFK where it has several legs")],
+    day: Annotated[str, typer.Argument(help="Its date, YYYY-MM-DD; not needed with --file")] = "",
+    horizon: Annotated[int, typer.Option(min=1, max=LONGEST_HORIZON_MIN, help="Minutes before departure")] = 60,
+    file: Annotated[Path | None, typer.Option(help="Take the flight from this schedule, as `forecast` does")] = None,
+    as_of: Annotated[str, typer.Option(metavar="UTC_TIME", help="Instead of --horizon; needed with --file")] = "",
+    source: Weather = None,
+    home_path: HomeOption = None,
+) -> None:
+    """Show one flight: its rotation, what was known, the forecast, the reasons and similar past cases."""
+    name, date, moment = FlightName.parse(flight), parse_day(day), parse_time(as_of) if as_of else None
+    home = open_home(home_path)
+    from knockon.cli import forecast_output
+    from knockon.live.forecast import can_forecast, from_file, from_warehouse
+    from knockon.live.what_if import find_flight
+
+    if file and moment:
+        live = from_file(home, file, moment, source)
+        print_notice(home)
+    elif date and not file:
+        print_notice(home)
+        legs, stored = find_rotation(home, name, date)
+        forecast_output.print_rotation(legs, stored)
+        if not can_forecast(home, date):
+            print_line("There is no forecast to show: no default model's data ends before that day.", after_blank=True)
+            return
+        name = FlightName(name.carrier, name.number, stored["origin"])
+        live = from_warehouse(home, moment or stored["sched_dep_utc"] - timedelta(minutes=horizon), date)
+    else:
+        raise UserError("give the flight's date, or --file together with --as-of")
+    forecast_output.print_flight(live.take([find_flight(live.rows, name, date)]))

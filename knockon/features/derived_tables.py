@@ -1,0 +1,76 @@
+"""Every table that is derived from other tables: what it reads, how many months back, and by which queries."""
+
+from knockon.features.derivation import Derivation
+from knockon.features.feature_rows import feature_rows
+from knockon.schema import (
+    AIRPORT_STATUS,
+    FEATURES,
+    FLIGHTS,
+    REJECTED_FLIGHTS,
+    ROTATIONS,
+    WEATHER,
+    WEATHER_HOURLY,
+    marts,
+)
+
+WEATHER_GAP_QUERIES = ("features/weather_hours", "features/weather_gaps")
+FEATURE_QUERIES = (
+    *WEATHER_GAP_QUERIES,
+    "features/legs",
+    "features/own_delays",
+    "features/schedule_density",
+    "features/earlier_legs",
+)
+
+# Each of these has one partition per month. A derivation may read the tables of those above it.
+MONTHLY = (
+    Derivation(
+        tables=(WEATHER_HOURLY,),
+        inputs={WEATHER: 0},
+        queries=(*WEATHER_GAP_QUERIES, "features/weather_hourly"),
+    ),
+    Derivation(
+        tables=(ROTATIONS, AIRPORT_STATUS),
+        inputs={FLIGHTS: 1},
+        queries=("features/legs", "features/rotations", "features/airport_status"),
+    ),
+    Derivation(
+        tables=(FEATURES,),
+        inputs={FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
+        queries=FEATURE_QUERIES,
+        settings=("horizons_min",),
+        build_rows=feature_rows,
+    ),
+    Derivation(
+        tables=(marts.QUALITY_WARNINGS,),
+        inputs={FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1},
+        queries=("marts/quality_warnings",),
+    ),
+    Derivation(
+        tables=(marts.PROPAGATION, marts.DELAY_ORIGINS, marts.AIRPORT_ROLES, marts.ABSORPTION),
+        inputs={FLIGHTS: 1, ROTATIONS: 1, WEATHER_HOURLY: 1},
+        queries=(
+            "marts/turns",
+            "marts/split_delays",
+            "marts/delay_traces",
+            "marts/propagation",
+            "marts/delay_origins",
+            "marts/airport_roles",
+            "marts/absorption",
+        ),
+        settings=("buffers_absorb",),
+    ),
+    Derivation(
+        tables=(marts.DAILY_CARRIERS, marts.DAILY_AIRPORTS, marts.DAILY_ROUTES),
+        inputs={FLIGHTS: 0},
+        queries=("marts/daily_sums", "marts/daily_carriers", "marts/daily_airports", "marts/daily_routes"),
+    ),
+)
+
+# This one has a single partition, which is built from all the stored months.
+EVENTS = Derivation(
+    tables=(marts.EXTREME_EVENTS, marts.EVENT_COSTS),
+    inputs={FLIGHTS: 0, WEATHER: 0, marts.DAILY_CARRIERS: 0},
+    queries=("marts/extreme_events", "marts/event_costs"),
+    settings=("delay_minute_usd", "cancellation_usd"),
+)

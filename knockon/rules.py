@@ -1,0 +1,33 @@
+"""The thresholds and windows that more than one piece of code relies on.
+
+Each constant is also a SQL macro of the same name in lower case, such as `late_min()`. Formulas that use them are in
+sql/macros/, and the bounds of a column are in its declaration.
+"""
+
+LATE_MIN = 15  # a departure delay above this is late
+EXTREME_MIN = 180  # and above this, extreme
+DELAY_CAP_MIN = 180  # each delay is capped at this in a mean, so that one day-long delay does not decide it
+
+# BTS gives no time for a cancellation or a diversion, so each counts as known this long after the flight was due.
+CANCELLATION_LAG_MIN = 60
+DIVERSION_LAG_MIN = 180
+
+SWAPPED_TURN_MIN = 15  # no airline plans a shorter turn, so the aircraft was swapped onto the leg later
+MINIMUM_TURN_MIN = 30  # assumed wherever no turn time has been learned
+LONGEST_TURN_MIN = 300  # a longer stay on the ground is not a turn
+
+LOW_VISIBILITY_KM = 4.8  # 3 statute miles
+SHORT_GAP_HOURS = 3  # of missing weather; longer gaps are filled by other rules
+LONG_GAP_DAYS = 7  # longer gaps are not filled
+
+LONGEST_HORIZON_MIN = 2880  # with the windows below, a month's features then need only the month before
+HISTORY_DAYS = 21  # the window of a flight's history and of an airport's peak capacity
+TRAILING_MEAN_DAYS = 14  # the window of the usual turn times, block times and delays
+ROTATION_DAYS = 3  # an aircraft's earlier leg is linked only within this many days
+EVENT_BASELINE_DAYS = 28  # an extreme event is compared with this many days on either side
+
+# How many days before its first flight date a query must read. Flight dates are local, which adds up to a day at each
+# end of a window.
+CUTOFF_READ_DAYS = LONGEST_HORIZON_MIN // 1440 + 1
+HISTORY_READ_DAYS = CUTOFF_READ_DAYS + HISTORY_DAYS + 1
+ROTATION_READ_DAYS = ROTATION_DAYS + 2

@@ -1,0 +1,54 @@
+"""Every table and column, declared once."""
+
+from knockon.schema import evaluation, marts, predictions
+from knockon.schema.columns import KEY, Column, Table
+from knockon.schema.flights import AIRPORT_STATUS, FLIGHTS, REJECTED_FLIGHTS, ROTATIONS
+from knockon.schema.inputs import FEATURES
+from knockon.schema.predictions import PREDICTIONS
+from knockon.schema.weather import WEATHER, WEATHER_HOURLY
+
+# The tables of the warehouse, in the order of the data dictionary.
+TABLES = (
+    FLIGHTS,
+    REJECTED_FLIGHTS,
+    WEATHER,
+    WEATHER_HOURLY,
+    ROTATIONS,
+    AIRPORT_STATUS,
+    FEATURES,
+    marts.QUALITY_WARNINGS,
+    marts.EXTREME_EVENTS,
+    marts.EVENT_COSTS,
+    marts.PROPAGATION,
+    marts.DELAY_ORIGINS,
+    marts.AIRPORT_ROLES,
+    marts.ABSORPTION,
+    marts.DAILY_AIRPORTS,
+    marts.DAILY_CARRIERS,
+    marts.DAILY_ROUTES,
+    PREDICTIONS,
+    predictions.ANALOGS,
+    predictions.FORECAST_LEVELS,
+    evaluation.METRICS,
+    evaluation.IMPORTANCES,
+    evaluation.DRIFT,
+    evaluation.MODEL_COMPARISON,
+    evaluation.COMPARISON_SLICES,
+    evaluation.THRESHOLDS,
+    evaluation.REPLICATION,
+)
+
+__all__ = [
+    "AIRPORT_STATUS",
+    "FEATURES",
+    "FLIGHTS",
+    "KEY",
+    "PREDICTIONS",
+    "REJECTED_FLIGHTS",
+    "ROTATIONS",
+    "TABLES",
+    "WEATHER",
+    "WEATHER_HOURLY",
+    "Column",
+    "Table",
+]

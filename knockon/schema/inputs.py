@@ -1,0 +1,303 @@
+"""The table `features`: every model input, with its theme, the data that it comes from, and its effect."""
+
+from dataclasses import replace
+
+from knockon.models.traits import Effect, InputTraits, Source, Theme
+from knockon.rules import (
+    DELAY_CAP_MIN,
+    HISTORY_DAYS,
+    LATE_MIN,
+    LONGEST_TURN_MIN,
+    MINIMUM_TURN_MIN,
+    TRAILING_MEAN_DAYS,
+)
+from knockon.schema.columns import CUTOFF, FLIGHT_KEY, HORIZON, KEY, SCHED_DEP, Column, Known, Table, prefixed
+from knockon.schema.weather import CONDITIONS, MEASURES
+
+TAILS, WEATHER, HISTORY = Source.TAILS, Source.WEATHER, Source.HISTORY
+SCHEDULE = InputTraits(Theme.SCHEDULE)
+ROTATION = InputTraits(Theme.ROTATION, TAILS)
+PAST_WEEKS = f"the past {HISTORY_DAYS} days"
+TRAILING = f"over {TRAILING_MEAN_DAYS} days"
+
+# The groups of departures that are measured, by the prefix of their columns.
+DEPARTURES = {
+    "origin": ("the origin's departures", Theme.ORIGIN_TRAFFIC),
+    "dest": ("the destination's departures", Theme.DEST_TRAFFIC),
+    "carrier": ("the carrier's departures", Theme.CARRIER_TRAFFIC),
+    "hub": ("the carrier's departures from the origin", Theme.ORIGIN_TRAFFIC),
+    "upline": ("departures from the previous leg's origin", Theme.UPLINE_TRAFFIC),
+}
+ARRIVALS = {
+    "to_origin": ("flights bound for the origin", Theme.INBOUND_TRAFFIC),
+    "to_dest": ("flights bound for the destination", Theme.DEST_TRAFFIC),
+    "to_hub": ("the carrier's flights bound for the origin", Theme.INBOUND_TRAFFIC),
+}
+
+
+def _scheduled(name: str, meaning: str, traits: InputTraits, unit: str = "", type: str = "integer") -> Column:
+    return Column(name, type, Known.SCHEDULE, meaning, unit, traits=traits)
+
+
+def _observed(name: str, meaning: str, traits: InputTraits, unit: str = "", type: str = "float") -> Column:
+    return Column(name, type, Known.CUTOFF, meaning, unit, traits=traits)
+
+
+def _minutes(name: str, meaning: str, traits: InputTraits) -> Column:
+    return _observed(name, meaning, traits, "minutes", "integer")
+
+
+def _count(name: str, meaning: str, traits: InputTraits) -> Column:
+    return _observed(name, meaning, traits, "flights", "integer")
+
+
+def _raises(theme: Theme, sources: Source = Source.NONE) -> InputTraits:
+    """For a measure of other flights' delays: more of it never makes this flight more punctual."""
+    return InputTraits(theme, sources, Effect.RAISES)
+
+
+def _earlier_leg(back: int) -> tuple[Column, ...]:
+    prefix, leg = f"prev{back}", f"Aircraft's leg {back} before this one"
+    states = "none, not_due, overdue, airborne, landed, diverted or cancelled"
+    return (
+        _observed(f"{prefix}_state", f"{leg}: {states}", ROTATION, type="varchar"),
+        _scheduled(
+            f"{prefix}_gap_min", f"{leg}: time from its scheduled arrival to this departure", ROTATION, "minutes"
+        ),
+        _minutes(f"{prefix}_dep_delay_min", f"{leg}: departure delay, or how long it is overdue", ROTATION),
+        _minutes(f"{prefix}_arr_delay_min", f"{leg}: arrival delay, once landed", ROTATION),
+    )
+
+
+def _departure_traffic(prefix: str) -> tuple[Column, ...]:
+    group, theme = DEPARTURES[prefix]
+    recent, past_day = _raises(theme), _raises(theme, HISTORY)
+    capped = f"each capped at {DELAY_CAP_MIN}"
+    return (
+        _observed(
+            f"{prefix}_mean_delay_1h_min", f"Mean delay of {group} in the past hour, {capped}", recent, "minutes"
+        ),
+        _observed(f"{prefix}_mean_delay_3h_min", f"The same for {group} in the past 3 hours", recent, "minutes"),
+        _observed(f"{prefix}_late_share_24h", f"Share of {group} in the past 24 hours that left late", past_day),
+        _count(f"{prefix}_overdue_count", f"How many of {group} are overdue and on the gate", recent),
+        _count(f"{prefix}_cancelled_3h_count", f"Cancellations among {group} in the past 3 hours", recent),
+    )
+
+
+def _weather(end: str, theme: Theme) -> tuple[Column, ...]:
+    severity = "mean of wind, precipitation, inverted visibility and humidity, each scaled to 0-1"
+    columns = (
+        *(replace(column, bounds=None) for column in MEASURES + CONDITIONS),
+        Column("weather_age_min", "integer", Known.CUTOFF, "last report's age", "minutes", (0, 20_160)),
+        Column("weather_severity", "float", Known.CUTOFF, severity, bounds=(0, 1)),
+    )
+    return tuple(
+        replace(
+            column,
+            name=prefixed(end, column.name),
+            known=Known.CUTOFF,
+            meaning=f"At {end}: {column.meaning}",
+            traits=InputTraits(theme, WEATHER),
+        )
+        for column in columns
+    )
+
+
+SIZES = "large (200 or more departures scheduled that day), medium (50), small (10) or minor"
+CAPACITY = InputTraits(Theme.SCHEDULE, HISTORY)
+FLIGHT_HISTORY = _raises(Theme.FLIGHT_HISTORY, HISTORY)
+
+# The inputs that the two papers describe. Every model may read these.
+PAPER_INPUTS = (
+    _scheduled("month_of_year", "Month, 1 to 12", SCHEDULE),
+    _scheduled("day_of_week", "Monday is 1, Sunday 7", SCHEDULE),
+    _scheduled("dep_hour", "Local hour of the scheduled departure, with its fraction", SCHEDULE, "hours", "float"),
+    _scheduled("arr_hour", "Scheduled arrival in hours after the origin's midnight", SCHEDULE, "hours", "float"),
+    _scheduled("sched_block_min", "Scheduled gate-to-gate time", SCHEDULE, "minutes"),
+    _scheduled("distance_km", "Great-circle distance", SCHEDULE, "km"),
+    _scheduled("origin_size_class", f"Origin's size: {SIZES}", SCHEDULE, type="varchar"),
+    _scheduled("dest_size_class", "Destination's size, in the same classes", SCHEDULE, type="varchar"),
+    _scheduled("origin_density", "Other departures scheduled in the same hour", SCHEDULE, "flights"),
+    _count("origin_peak_capacity", f"Most departures in one hour of {PAST_WEEKS}", CAPACITY),
+    _observed("origin_utilisation", "Density divided by peak capacity", CAPACITY),
+    _minutes(
+        "origin_delay_past_hour_min", "Summed lateness of the past hour's departures", _raises(Theme.ORIGIN_TRAFFIC)
+    ),
+    _scheduled("leg_number", "Place among the aircraft's scheduled legs of that date, from 1", ROTATION),
+    *_earlier_leg(1),
+    *_earlier_leg(2),
+    *_earlier_leg(3),
+    _scheduled(
+        "is_inbound_elsewhere", "The previous leg is scheduled to end at another airport", ROTATION, type="boolean"
+    ),
+    _scheduled("inbound_block_min", "The previous leg's scheduled gate-to-gate time", ROTATION, "minutes"),
+    _minutes("inbound_delay_min", "The inbound's arrival delay, estimated if it has not landed", ROTATION),
+    _minutes("turn_slack_min", "Time from that arrival to the scheduled departure", ROTATION),
+    *_departure_traffic("origin"),
+    *_departure_traffic("dest"),
+    *_departure_traffic("carrier"),
+    *_departure_traffic("hub"),
+    _count(
+        "record_count",
+        f"Departures of this flight number and route in {PAST_WEEKS}",
+        InputTraits(Theme.FLIGHT_HISTORY, HISTORY),
+    ),
+    _observed("record_mean_delay_min", f"Their mean delay, each capped at {DELAY_CAP_MIN}", FLIGHT_HISTORY, "minutes"),
+    _observed("record_late_share", "The share of them that left late", FLIGHT_HISTORY),
+    *_weather("origin", Theme.ORIGIN_WEATHER),
+    *_weather("dest", Theme.DEST_WEATHER),
+    _observed(
+        "hour_x_low_visibility",
+        "Departure hour where the origin's visibility is under 3 miles, else 0",
+        InputTraits(Theme.ORIGIN_WEATHER, WEATHER),
+    ),
+    _observed(
+        "turn_x_severity",
+        f"Scheduled turn, held to 0-{LONGEST_TURN_MIN} minutes, times the origin's weather severity",
+        InputTraits(Theme.ORIGIN_WEATHER, TAILS),
+    ),
+)
+
+
+def _congestion(prefix: str, sources: Source = Source.NONE) -> tuple[Column, ...]:
+    group, theme = DEPARTURES[prefix]
+    overdue = f"Of {group} that are overdue or left in the past hour, the share overdue"
+    return (
+        _observed(
+            f"{prefix}_own_delay_3h_min",
+            f"Mean own delay of {group} in the past 3 hours",
+            _raises(theme, TAILS),
+            "minutes",
+        ),
+        _observed(f"{prefix}_overdue_share", overdue, _raises(theme, sources)),
+    )
+
+
+def _own_delay_past_day(prefix: str) -> Column:
+    traits = _raises(DEPARTURES[prefix][1], TAILS | HISTORY)
+    return _observed(f"{prefix}_own_delay_24h_min", f"As {prefix}_own_delay_3h_min, over 24 hours", traits, "minutes")
+
+
+def _inbound_traffic(prefix: str) -> tuple[Column, ...]:
+    group, theme = ARRIVALS[prefix]
+    traits = _raises(theme)
+    held = f"Share of {group} that are over {LATE_MIN} minutes overdue and on their gates"
+    running_late = f"Of {group}, those 20 minutes late and yet to land, per recent departure"
+    return (
+        _observed(
+            f"{prefix}_mean_delay_min", f"Mean departure delay in the past 2 hours of {group}", traits, "minutes"
+        ),
+        _observed(f"{prefix}_held_share", held, traits),
+        _observed(f"{prefix}_late_ratio", running_late, traits),
+    )
+
+
+def _flow_control(end: str) -> tuple[Column, ...]:
+    theme = ARRIVALS[f"to_{end}"][1]
+    own_delay = f"Mean own delay in the past 2 hours of flights bound for {end}"
+    lost = f"Mean time lost en route by the past 2 hours' arrivals at {end}"
+    return (
+        _observed(f"to_{end}_own_delay_min", own_delay, _raises(theme, TAILS), "minutes"),
+        _observed(f"to_{end}_lost_min", lost, _raises(theme), "minutes"),
+    )
+
+
+AIRCRAFT_TYPE = InputTraits(Theme.USUAL_PERFORMANCE, TAILS | HISTORY)
+USUAL_OWN_DELAY = _raises(Theme.USUAL_PERFORMANCE, TAILS | HISTORY)
+USUAL_DELAY = _raises(Theme.USUAL_PERFORMANCE, HISTORY)
+INBOUND_TRAFFIC = _raises(Theme.INBOUND_TRAFFIC)
+
+# The inputs that only the default model reads. A new input belongs here.
+EXTRA_INPUTS = (
+    _minutes("ready_delay_min", "How late the aircraft should be ready, by learned turn and flight times", ROTATION),
+    _minutes("inbound_ready_delay_min", "The same for the previous leg", ROTATION),
+    _minutes("inbound_likely_dep_delay_min", "The previous leg's departure delay, known or so estimated", ROTATION),
+    _minutes("inbound_due_in_min", "Time from the cutoff to its arrival, known or so estimated", ROTATION),
+    _minutes(
+        "inbound_padding_min",
+        "Its scheduled block time less its route's usual one",
+        InputTraits(Theme.ROTATION, TAILS | HISTORY),
+    ),
+    _minutes("inbound_taxi_out_min", "Its taxi-out time, once it is off the ground", ROTATION),
+    _scheduled("inbound_turn_min", "Its scheduled turn", ROTATION, "minutes"),
+    _scheduled("prev2_turn_min", "The scheduled turn of the leg before it", ROTATION, "minutes"),
+    _scheduled("is_through_flight", "The previous leg has the same flight number", ROTATION, type="boolean"),
+    _minutes("aircraft_last_delay_min", "Latest known departure delay among the aircraft's last four legs", ROTATION),
+    _observed(
+        "aircraft_quick_turn_min",
+        f"The aircraft's mean turn after a late arrival, {TRAILING}",
+        AIRCRAFT_TYPE,
+        "minutes",
+    ),
+    _observed("aircraft_stage_km", "Its mean distance, which tells its type", AIRCRAFT_TYPE, "km"),
+    _observed(
+        "aircraft_own_delay_min",
+        f"Its mean own delay: delay beyond {MINIMUM_TURN_MIN} minutes after coming in, held to -10 to 45",
+        USUAL_OWN_DELAY,
+        "minutes",
+    ),
+    _minutes("quick_turn_min", f"The carrier's mean turn here after a late arrival, {TRAILING}", ROTATION),
+    _observed(
+        "hub_tight_turn_delay_min",
+        f"Its mean delay here with {MINIMUM_TURN_MIN} to 50 minutes on the ground",
+        USUAL_OWN_DELAY,
+        "minutes",
+    ),
+    _observed("hub_own_delay_min", "Its mean own delay here", USUAL_OWN_DELAY, "minutes"),
+    _observed(
+        "shift_late_share",
+        f"Share of its departures in these two hours of the day that left late, {TRAILING}",
+        USUAL_DELAY,
+    ),
+    _observed("shift_usual_delay_min", "Their mean delay, each held to -10 to 30", USUAL_DELAY, "minutes"),
+    _scheduled(
+        "since_first_stop_min", "Time since this flight number's first departure of the day", SCHEDULE, "minutes"
+    ),
+    _scheduled(
+        "dest_arrival_density", "Other arrivals scheduled at the destination in the same hour", SCHEDULE, "flights"
+    ),
+    _scheduled("hub_departures", "The carrier's departures scheduled from the origin that day", SCHEDULE, "flights"),
+    _observed(
+        "record_usual_delay_min",
+        f"This flight's mean delay in {HISTORY_DAYS} days, each held to -10 to 30",
+        FLIGHT_HISTORY,
+        "minutes",
+    ),
+    _observed("record_own_delay_min", "Its mean own delay", _raises(Theme.FLIGHT_HISTORY, TAILS | HISTORY), "minutes"),
+    _observed(
+        "record_prompt_share",
+        "The share of its departures that were on time or early",
+        InputTraits(Theme.FLIGHT_HISTORY, HISTORY, Effect.LOWERS),
+    ),
+    *_congestion("origin"),
+    *_congestion("carrier"),
+    *_congestion("hub"),
+    *_congestion("upline", TAILS),
+    _observed(
+        "upline_mean_delay_1h_min",
+        "Mean delay of those departures in the past hour",
+        _raises(Theme.UPLINE_TRAFFIC, TAILS),
+        "minutes",
+    ),
+    *map(_own_delay_past_day, ("origin", "carrier", "hub")),
+    *_inbound_traffic("to_origin"),
+    *_inbound_traffic("to_dest"),
+    *_inbound_traffic("to_hub"),
+    *_flow_control("origin"),
+    *_flow_control("dest"),
+    _count("to_origin_awaited_count", "Arrivals at the origin that are over 10 minutes overdue", INBOUND_TRAFFIC),
+    _count("to_hub_awaited_count", "The carrier's among them", INBOUND_TRAFFIC),
+    _count("to_hub_late_count", "The carrier's inbounds that are 20 minutes late and yet to land", INBOUND_TRAFFIC),
+)
+
+FEATURES = Table(
+    "features",
+    "One row per flight and horizon, for flights still on the gate at the cutoff: model inputs, and no outcome.",
+    (*FLIGHT_KEY, HORIZON, CUTOFF, SCHED_DEP, *PAPER_INPUTS, *EXTRA_INPUTS),
+    (*KEY, "horizon_min"),
+    code_version=1,
+)
+
+# A model is only ever given these columns to choose from, so an outcome that travels in the same rows cannot be read.
+INPUT_TRAITS = {column.name: column.traits for column in FEATURES.columns if column.traits}
+PAPER_INPUT_NAMES = tuple(name for name in INPUT_TRAITS if name not in {column.name for column in EXTRA_INPUTS})

@@ -1,0 +1,90 @@
+"""The forecasts, and the tables that come with them."""
+
+from dataclasses import replace
+
+from knockon.rules import EXTREME_MIN, LATE_MIN
+from knockon.schema.columns import CUTOFF, FLIGHT_KEY, HORIZON, KEY, Column, Known, Table, hindsight
+
+MODEL = Column("model", "varchar", Known.CUTOFF, "Name of the model")
+
+MODEL_VERSION = Column("model_version", "varchar", Known.CUTOFF, "The model's folder in the home")
+
+# Each model fills some of these columns, and leaves the rest null.
+FORECASTS = (
+    Column("p_late", "double", Known.CUTOFF, f"Calibrated chance of leaving over {LATE_MIN} minutes late"),
+    Column("is_late_predicted", "boolean", Known.CUTOFF, "p_late reaches the model's F-beta threshold"),
+    Column("absorb_score", "double", Known.CUTOFF, "Chance that the turn absorbs an inbound delay; null if no inbound"),
+    *(
+        Column(f"delay_p{rank}_min", "double", Known.CUTOFF, f"{rank}th percentile of the delay", "minutes")
+        for rank in (10, 50, 90)
+    ),
+    Column("delay_mean_min", "double", Known.CUTOFF, "Expected delay", "minutes"),
+    Column("p_over_60", "double", Known.CUTOFF, "Chance of leaving over 60 minutes late"),
+    Column(f"p_over_{EXTREME_MIN}", "double", Known.CUTOFF, f"Chance of leaving over {EXTREME_MIN} minutes late"),
+    Column("p_cancel", "double", Known.CUTOFF, "Chance of cancellation; the other columns assume that it flies"),
+    Column("reasons", "varchar", Known.CUTOFF, "Up to three reasons, each with its factor on the odds of leaving late"),
+)
+
+PREDICTIONS = Table(
+    "predictions",
+    "One row per flight, horizon and model. A day is scored only by a model whose data ends before that day.",
+    (
+        *FLIGHT_KEY,
+        HORIZON,
+        CUTOFF,
+        MODEL,
+        MODEL_VERSION,
+        *FORECASTS,
+    ),
+    (*KEY, "horizon_min", "model"),
+    order=("model", *KEY, "horizon_min"),
+    code_version=1,
+)
+
+ANALOGS = Table(
+    "analogs",
+    "For each high-risk tft_dcp forecast, one row per past flight that it retrieved. All had left by its cutoff.",
+    (
+        *FLIGHT_KEY,
+        HORIZON,
+        MODEL_VERSION,
+        Column("analog_rank", "integer", Known.CUTOFF, "1 for the most similar"),
+        Column("similarity", "float", Known.CUTOFF, "Cosine of the two flights' vectors"),
+        *(
+            replace(column, name=f"analog_{column.name}", meaning=f"Of the past flight: {column.meaning}")
+            for column in FLIGHT_KEY
+        ),
+        Column("analog_dep_delay_min", "integer", Known.CUTOFF, "How late the past flight left", "minutes"),
+    ),
+    (*KEY, "horizon_min", "analog_rank"),
+    order=(*KEY, "horizon_min", "analog_rank"),
+    code_version=1,
+)
+
+RETRIEVAL_CASES = Table(
+    "retrieval_cases",
+    "One row per past flight in TFT-DCP's retrieval database, for one version of its encoder.",
+    (
+        *FLIGHT_KEY,
+        hindsight("dep_delay_min", "integer", "How late it left", unit="minutes"),
+        hindsight("known_at", "integer", "From when it may be retrieved", unit="minutes since 1970"),
+        Column("vector", "float[]", Known.CUTOFF, "The encoder's h_current, at one of the flight's horizons"),
+    ),
+    KEY,
+    order=KEY,
+    code_version=1,
+)
+
+FORECAST_LEVELS = Table(
+    "forecast_levels",
+    "One row per scored day and horizon: how the default model's chances were shifted after the past week's outcomes.",
+    (
+        FLIGHT_KEY[0],
+        HORIZON,
+        MODEL_VERSION,
+        Column("known_utc", "timestamp", Known.CUTOFF, "Only outcomes known by then were used", "UTC"),
+        Column("shift", "double", Known.CUTOFF, "Added to the log odds of leaving late"),
+    ),
+    ("flight_date", "horizon_min"),
+    code_version=1,
+)

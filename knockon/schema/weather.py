@@ -1,0 +1,71 @@
+"""The weather reports, and the hourly table with its gaps filled."""
+
+from dataclasses import replace
+
+from knockon.schema.columns import AIRPORT, Column, Known, Table
+
+# The measures whose gaps are filled.
+MEASURES = (
+    Column("temperature_c", "float", Known.REPORT, "Air temperature", "°C", (-70, 58)),
+    Column("humidity_pct", "float", Known.REPORT, "Relative humidity", "%", (0, 100)),
+    Column("wind_speed_ms", "float", Known.REPORT, "Wind speed", "m/s", (0, 90)),
+    Column("visibility_km", "float", Known.REPORT, "Visibility", "km", (0, 200)),
+    Column("precipitation_mm", "float", Known.REPORT, "Precipitation in the last routine hour", "mm", (0, 310)),
+    Column("cloud_oktas", "float", Known.REPORT, "Sky covered", "eighths", (0, 8)),
+)
+CONDITIONS = (
+    Column("wind_direction_deg", "float", Known.REPORT, "Wind's source; null if calm or variable", "degrees", (0, 360)),
+    Column("wind_gust_ms", "float", Known.REPORT, "Gust speed, where gusts were reported", "m/s", (0, 120)),
+    Column("ceiling_m", "float", Known.REPORT, "Lowest broken, overcast or obscured layer; null if none", "m"),
+    Column("is_thunder", "boolean", Known.REPORT, "Thunderstorm at or near the field"),
+    Column("is_rain", "boolean", Known.REPORT, "Rain or drizzle"),
+    Column("is_snow", "boolean", Known.REPORT, "Snow or ice pellets"),
+    Column("is_freezing", "boolean", Known.REPORT, "Freezing rain, drizzle or fog"),
+    Column("is_fog", "boolean", Known.REPORT, "Fog or mist"),
+)
+
+WEATHER = Table(
+    "weather",
+    "One row per airport and report. Only routine reports carry precipitation, so its sum is the true total.",
+    (
+        AIRPORT,
+        Column("observed_utc", "timestamp", Known.REPORT, "Time of the observation", "UTC", is_required=True),
+        Column("station", "varchar", Known.SCHEDULE, "Station's WBAN number, or its NOAA id where it has none"),
+        Column("is_routine", "boolean", Known.REPORT, "The hourly report, as opposed to a special one"),
+        *MEASURES,
+        *CONDITIONS,
+        Column("is_trace", "boolean", Known.REPORT, "Precipitation too slight to measure, stored as 0"),
+        Column("present_weather", "varchar", Known.REPORT, "NOAA's present-weather groups, as published"),
+        Column(
+            "impossible_values", "varchar", Known.REPORT, "Measures blanked as physically impossible, as name=value"
+        ),
+        Column("utc_offset", "integer", Known.SCHEDULE, "Standard time minus UTC", "minutes", is_published=False),
+        Column("is_margin", "boolean", Known.REPORT, "Belongs to a neighbouring month", is_published=False),
+    ),
+    ("airport", "observed_utc"),
+    order=("airport", "observed_utc"),
+    published_rows="not is_margin",
+    code_version=1,
+)
+
+WEATHER_HOURLY = Table(
+    "weather_hourly",
+    "One row per airport and hour, with gaps filled. Interpolation uses later reports, so no model reads this table.",
+    (
+        AIRPORT,
+        Column("hour_utc", "timestamp", Known.SCHEDULE, "End of the hour whose last report the row holds", "UTC"),
+        *(replace(measure, known=Known.HINDSIGHT) for measure in MEASURES),
+        *(
+            Column(
+                f"{measure.name.rpartition('_')[0]}_fill",
+                "varchar",
+                Known.HINDSIGHT,
+                f"Source of {measure.name}: observed, linear, history, neighbour or missing",
+            )
+            for measure in MEASURES
+        ),
+    ),
+    ("airport", "hour_utc"),
+    order=("airport", "hour_utc"),
+    code_version=1,
+)

@@ -1,0 +1,1 @@
+"""Downloading, reading and cleaning the files of BTS and NOAA."""

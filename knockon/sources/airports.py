@@ -1,0 +1,71 @@
+"""Where each airport is, and its time zone."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo
+
+import airportsdata
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike, NDArray
+
+from knockon.months import first_day
+
+COUNTRIES = {"US", "PR", "VI", "GU", "MP", "AS", "FM", "PW", "MH", "UM"}  # wherever BTS has had "domestic" flights
+EARTH_RADIUS_KM = 6371
+AIRPORTS_VERSION = airportsdata.__version__
+
+
+@dataclass(frozen=True)
+class Airport:
+    code: str
+    icao: str
+    time_zone: str
+    latitude: float
+    longitude: float
+
+
+# These are in BTS's records, but airportsdata lacks them because they have closed or been renamed.
+FORMER_AIRPORTS = (
+    Airport("PFN", "KPFN", "America/Chicago", 30.212, -85.683),
+    Airport("ISN", "KISN", "America/Chicago", 48.178, -103.642),
+    Airport("PBI", "KPBI", "America/New_York", 26.683, -80.096),
+    Airport("TKI", "", "America/Sitka", 55.937, -133.327),
+    Airport("DJT", "KDJT", "America/New_York", 26.683, -80.096),
+)
+
+
+def _time_zone(entry: airportsdata.Airport) -> str:
+    """airportsdata gives today's clocks. Most of Indiana kept standard time all year until 2006."""
+    is_indiana_eastern = entry["subd"] == "Indiana" and entry["tz"] == "America/New_York"
+    return "America/Indiana/Indianapolis" if is_indiana_eastern else entry["tz"]
+
+
+@cache
+def airports() -> dict[str, Airport]:
+    listed = {
+        code: Airport(code, entry["icao"], _time_zone(entry), entry["lat"], entry["lon"])
+        for code, entry in airportsdata.load("IATA").items()
+        if entry["country"] in COUNTRIES
+    }
+    return listed | {airport.code: airport for airport in FORMER_AIRPORTS}
+
+
+@cache
+def airports_table() -> pa.Table:
+    return pa.Table.from_pylist([asdict(airport) for airport in airports().values()])
+
+
+def standard_offset_min(airport: str, month: str) -> int:
+    """Minutes that the airport's standard time is ahead of UTC. LCD keeps to standard time all year."""
+    middle = datetime.combine(first_day(month).replace(day=15), datetime.min.time())
+    local = middle.replace(tzinfo=ZoneInfo(airports()[airport].time_zone))
+    return ((local.utcoffset() or timedelta()) - (local.dst() or timedelta())) // timedelta(minutes=1)
+
+
+def distances_km(latitude: float, longitude: float, latitudes: ArrayLike, longitudes: ArrayLike) -> NDArray[np.float64]:
+    here, there = np.radians(latitude), np.radians(latitudes)
+    across = np.radians(np.subtract(longitudes, longitude))
+    haversine = np.sin((there - here) / 2) ** 2 + np.cos(here) * np.cos(there) * np.sin(across / 2) ** 2
+    return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine)))

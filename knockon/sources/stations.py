@@ -1,0 +1,108 @@
+"""Which weather station serves which airport."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from knockon.sources.airports import airports, distances_km
+
+STATION_LIST = "lcdv2-station-list.txt"
+MOST_DISTANCE_KM = 12  # JFK and LGA are 17 km apart, and do not share their weather
+# An id's third letter is its network. W is the national airport network, and I and A are other airfields. The rest,
+# such as volunteers and buoys, make no hourly aviation reports.
+NETWORKS = "WIA"
+CANDIDATES = 3
+
+Position = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Station:
+    key: str
+    months: list[str]
+    latitude: float | None = None
+    longitude: float | None = None
+
+
+@dataclass(frozen=True)
+class StationList:
+    """NOAA's list of stations."""
+
+    by_id: Mapping[str, Position]
+
+    @cached_property
+    def by_key(self) -> dict[str, Position]:
+        return {station_key(station): position for station, position in self.by_id.items()}
+
+
+def station_key(station: str) -> str:
+    """Versions 1 and 2 give one station different ids, but both end in its WBAN number."""
+    match = re.fullmatch(r"(?:[A-Z]{2}W000|[0-9A]\d{4,5})(\d{5})", station)
+    return match[1] if match and match[1] != "99999" else station
+
+
+def read_station_list(path: Path | None) -> StationList:
+    text = path.read_text(encoding="utf-8", errors="replace") if path else ""
+    rows = re.findall(r"^(\w{11}) +(-?\d+\.\d+) +(-?\d+\.\d+)", text, re.MULTILINE)
+    return StationList({station: (float(latitude), float(longitude)) for station, latitude, longitude in rows})
+
+
+def candidate_stations(flown: Iterable[str], listed: StationList, overrides: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each airport, the ids worth trying, best first. A listed station may have closed, or have no file."""
+    stations_near = _nearby_search({id: position for id, position in listed.by_id.items() if id[2] in NETWORKS})
+
+    def ranked(airport: str) -> list[str]:
+        distances = stations_near(position_of(airport))
+        # Of two stations at one airfield, the airport network's has the fuller reports.
+        return sorted(distances, key=lambda station: distances[station] + 3 * NETWORKS.index(station[2]))[:CANDIDATES]
+
+    return {airport: overrides[airport].split() if airport in overrides else ranked(airport) for airport in flown}
+
+
+def match_stations(
+    flown: Iterable[str],
+    stations: Iterable[Station],
+    listed: StationList,
+    overrides: Mapping[str, str],
+    earlier: Mapping[str, str],
+) -> dict[str, str]:
+    """Give each flown airport its nearest station, and give each other station to the airport that it is at."""
+    positions, keys = {}, set()
+    for station in stations:
+        keys.add(station.key)
+        if station.latitude is not None and station.longitude is not None:
+            positions[station.key] = (station.latitude, station.longitude)
+        elif station.key in listed.by_key:
+            positions.setdefault(station.key, listed.by_key[station.key])
+    # A station whose position came from the list keeps its airport when a later source comes without the list.
+    matched = {airport: key for airport, key in earlier.items() if key not in positions}
+    stations_near = _nearby_search(positions)
+    airports_near = _nearby_search({code: position_of(code) for code in airports()})
+    for airport in flown:
+        if near := stations_near(position_of(airport)):
+            matched[airport] = next(iter(near))
+    for key in sorted(positions.keys() - matched.values()):
+        if near := airports_near(positions[key]):
+            matched.setdefault(next(iter(near)), key)
+    matched |= {airport: station_key(station) for airport, station in overrides.items() if airport in airports()}
+    return {airport: key for airport, key in sorted(matched.items()) if key in keys}
+
+
+def position_of(airport: str) -> Position:
+    return airports()[airport].latitude, airports()[airport].longitude
+
+
+def _nearby_search(positions: Mapping[str, Position]) -> Callable[[Position], dict[str, float]]:
+    """Returns a function that gives the distance to each of these that is near a position, nearest first."""
+    names, coordinates = list(positions), np.array(list(positions.values())).reshape(-1, 2).T
+
+    def search(position: Position) -> dict[str, float]:
+        distances = distances_km(*position, *coordinates)
+        near = [(float(distances[index]), names[index]) for index in np.flatnonzero(distances <= MOST_DISTANCE_KM)]
+        return {name: distance for distance, name in sorted(near)}
+
+    return search

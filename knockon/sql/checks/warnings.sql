@@ -1,0 +1,5 @@
+-- The warnings in quality_warnings or in drift, one line each.
+-- Reads: warnings
+select month || ': ' || message as line
+from warnings
+where message is not null

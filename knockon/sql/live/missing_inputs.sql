@@ -1,0 +1,10 @@
+-- How many of the flights to forecast lack each kind of input, or lie outside the horizons that the model has learned.
+-- Reads: forecast_rows
+-- Variables: longest_horizon_min
+select
+    count(*) - count(tail) as without_tail,
+    count(tail) filter (prev1_state = 'none') as without_earlier_leg,
+    count(*) - count(origin_weather_age_min) as without_weather,
+    count(*) filter (horizon_min <= 0) as overdue,
+    count(*) filter (horizon_min > getvariable('longest_horizon_min')) as beyond_horizon
+from forecast_rows

@@ -1,0 +1,34 @@
+-- Time. Queries count in whole minutes since 1970, in UTC.
+
+create macro minute_of(moment) as (epoch_us(moment) // 60000000)::integer;
+
+create macro timestamp_of(minutes) as make_timestamp(minutes::bigint * 60000000);
+
+create macro local_to_utc(time_zone, local_time) as timezone('UTC', timezone(time_zone, local_time));
+
+-- The days that a query is about: a month, a report's period, or those of a live forecast. The end is exclusive.
+create macro span_start() as getvariable('span_start')::date;
+
+create macro span_end() as getvariable('span_end')::date;
+
+create macro is_in_span(day) as day >= span_start() and day < span_end();
+
+create macro span_month() as strftime(span_start(), '%Y-%m');
+
+create macro first_day_of(month) as (month || '-01')::date;
+
+-- The minute of a live forecast. It is null when stored months are being built.
+create macro as_of() as minute_of(getvariable('as_of')::timestamp);
+
+-- Every cutoff of the span's flights lies between these two.
+create macro earliest_cutoff() as coalesce(as_of(), minute_of(span_start()::timestamp) - cutoff_read_days() * 1440);
+
+create macro latest_cutoff() as coalesce(as_of(), minute_of(span_end()::timestamp) + 1440);
+
+-- An operating day ends at 09:00 UTC, when the network is at its quietest.
+create macro end_of_operating_day(minutes) as (minutes + 900) // 1440 * 1440 + 540;
+
+create macro round_up_5_min(minutes) as (minutes + 4) // 5 * 5;
+
+-- A clock time says nothing of the day. This adds whole days until the value lies in the 24 hours from earliest.
+create macro wrap_clock(minutes, earliest) as ((minutes - earliest) % 1440 + 1440) % 1440 + earliest;

@@ -1,0 +1,170 @@
+"""Each table is stored as one Parquet file per month, with a stamp beside it.
+
+A stamp holds two hashes: one of the inputs, and one of the output. A partition is rebuilt when the hash of its current
+inputs, settings and code version differs from the first. Later steps hash the second, so a rebuild that gives the same
+rows causes no further work.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from duckdb import DuckDBPyConnection
+from filelock import FileLock
+
+from knockon.months import shift
+from knockon.schema import Table
+from knockon.storage.database import create_view, literal, scan, typed_rows, with_declared_columns
+from knockon.storage.files import atomic_write, digest, file_digest, read_json, write_json
+from knockon.storage.home import Home
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+ALL_MONTHS = "all"  # stands for the month in the one partition of a table that is not monthly
+
+
+@dataclass(frozen=True)
+class Stamp:
+    input_hash: str
+    output_hash: str
+    rows: int
+
+    @classmethod
+    def read(cls, path: Path) -> "Stamp | None":
+        stored = read_json(path)
+        return cls(stored["recipe"], stored["content"], stored["rows"]) if stored else None
+
+    def write(self, path: Path) -> None:
+        write_json(path, {"recipe": self.input_hash, "content": self.output_hash, "rows": self.rows})
+
+
+@dataclass(frozen=True)
+class Partition:
+    home: Home
+    table: Table
+    month: str
+    owner: str = ""  # the model, version or paper whose rows these are, where several share a table
+
+    @property
+    def path(self) -> Path:
+        return _folder(self.home, self.table) / ".".join(filter(None, (self.month, self.owner, "parquet")))
+
+    @property
+    def stamp(self) -> Stamp | None:
+        return Stamp.read(self._stamp_path) if self.path.exists() else None
+
+    @property
+    def _stamp_path(self) -> Path:
+        return self.path.with_suffix(".json")
+
+    def lock(self) -> FileLock:
+        return self.home.lock(f"{self.table.name}-{self.path.stem}")
+
+    def is_up_to_date(self, input_hash: str) -> bool:
+        stamp = self.stamp
+        return stamp is not None and stamp.input_hash == self._with_signature(input_hash)
+
+    def _with_signature(self, input_hash: str) -> str:
+        """Adding the table's code version and columns here means that no step can forget them."""
+        return digest(input_hash, self.table.signature)
+
+    def write(
+        self,
+        db: DuckDBPyConnection,
+        rows: "str | pa.RecordBatchReader",
+        input_hash: str,
+        check: Callable[[], None] | None = None,
+    ) -> None:
+        """Store the declared columns of a query, or batches that have just those columns.
+
+        `check` can read the new rows as the view `draft`, and raises to refuse them.
+        """
+        with atomic_write(self.path) as draft:
+            if isinstance(rows, str):
+                count, output_hash = self._write_query(db, rows, draft)
+            else:
+                count, output_hash = self._write_batches(rows, draft)
+            if check:
+                create_view(db, "draft", scan([draft]))
+                check()
+            # A crash from here on leaves a file with no stamp, which is rebuilt. It never leaves a wrong stamp.
+            self._stamp_path.unlink(missing_ok=True)
+        Stamp(self._with_signature(input_hash), output_hash, count).write(self._stamp_path)
+
+    def write_tables(self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], input_hash: str) -> None:
+        """Store rows that were made outside DuckDB. The declared columns that they lack are null."""
+        import pyarrow as pa
+
+        if pieces:
+            db.register("pieces", pa.concat_tables(pieces))
+        self.write(db, with_declared_columns(self.table, "from pieces" if pieces else ""), input_hash)
+
+    def _write_query(self, db: DuckDBPyConnection, select: str, path: Path) -> tuple[int, str]:
+        [(count,)] = db.execute(
+            f"copy ({typed_rows(self.table, select)} order by {', '.join(self.table.order)}) "
+            f"to {literal(path)} (format parquet, use_tmp_file false)"
+        ).fetchall()
+        return count, digest(db.execute(f"select sum(hash(stored)) from ({scan([path])}) as stored").fetchall())
+
+    def _write_batches(self, batches: "pa.RecordBatchReader", path: Path) -> tuple[int, str]:
+        """The batches must come in a fixed order. Hashing the file is then much quicker than hashing its rows."""
+        from knockon.storage.parquet import write_parquet
+
+        return write_parquet(batches, path, filtered_by=self.table.key[:1]), file_digest(path)
+
+
+@dataclass(frozen=True)
+class PartitionSet:
+    """The stored partitions of one table that a query reads."""
+
+    table: Table
+    partitions: tuple[Partition, ...]
+
+    @classmethod
+    def of(cls, home: Home, table: Table, first: str | None = None, last: str | None = None) -> "PartitionSet":
+        """The partitions from the first month to the last, or all of them."""
+        paths = sorted(_folder(home, table).glob("*.parquet"))
+        stored = [Partition(home, table, *path.stem.split(".")) for path in paths]
+        return cls(table, tuple(each for each in stored if (first or each.month) <= each.month <= (last or each.month)))
+
+    @classmethod
+    def ending(cls, home: Home, table: Table, month: str, months_back: int = 0) -> "PartitionSet":
+        """A month's partitions, with those of some months before it."""
+        return cls.of(home, table, shift(month, -months_back), month)
+
+    def owned_by(self, owner: str) -> "PartitionSet":
+        return PartitionSet(self.table, tuple(partition for partition in self.partitions if partition.owner == owner))
+
+    @property
+    def months(self) -> list[str]:
+        return sorted({partition.month for partition in self.partitions})
+
+    @property
+    def rows(self) -> int:
+        return sum(stamp.rows for partition in self.partitions if (stamp := partition.stamp))
+
+    @property
+    def output_hash(self) -> str:
+        stamps = {partition.path.name: partition.stamp for partition in self.partitions}
+        return digest([(name, stamp.output_hash if stamp else None) for name, stamp in stamps.items()])
+
+    @property
+    def select(self) -> str:
+        """A query over the rows. It has every declared column, even if there are no files or they are older."""
+        paths = [partition.path for partition in self.partitions]
+        return with_declared_columns(self.table, scan(paths) if paths else "")
+
+    def bind(self, db: DuckDBPyConnection, name: str | None = None) -> None:
+        """Make the rows a view, which by default has the table's name."""
+        create_view(db, name or self.table.name, self.select)
+
+
+def bind_months(db: DuckDBPyConnection, home: Home, tables: Sequence[Table], first: str, last: str) -> None:
+    for table in tables:
+        PartitionSet.of(home, table, first, last).bind(db)
+
+
+def _folder(home: Home, table: Table) -> Path:
+    return home.root / "tables" / table.name

@@ -1,0 +1,107 @@
+"""Check a month against its table's expectations with Great Expectations, before it is stored."""
+
+import os
+import warnings
+from typing import Any
+
+import pyarrow as pa
+from duckdb import DuckDBPyConnection
+
+from knockon.errors import UserError
+from knockon.schema import FEATURES, FLIGHTS, WEATHER
+from knockon.schema.expectations import EXPECTATIONS, Expectation
+from knockon.storage import data_docs
+from knockon.storage.database import create_view, create_views, query
+from knockon.storage.locks import LIBRARY_LOCK
+from knockon.storage.partitions import Partition
+
+EXAMPLE_ROWS = 3
+MOST_ROWS_CHECKED_WHOLE = 50_000
+CHECK_QUERIES = {FLIGHTS.name: "checks/flights", WEATHER.name: "checks/weather", FEATURES.name: "checks/features"}
+
+
+class CheckError(UserError):
+    """A month was refused. Whatever was stored for it before stays."""
+
+
+def validate(db: DuckDBPyConnection, partition: Partition) -> None:
+    """Check the view `draft`, and raise a CheckError that names the failing columns and some of their rows.
+
+    Great Expectations cannot read DuckDB, so it is given a frame of just the columns that the expectations name. Each
+    expectation is about one column, so a large month passes exactly if that column's extremes do. Such a month is
+    handed over whole only if the extremes fail, to get the counts and the examples.
+    """
+    table, expectations = partition.table, EXPECTATIONS[partition.table.name]
+    label = f"{table.name} {partition.month}{' (simulated)' if partition.home.is_simulated else ''}"
+    create_view(db, "hashed_draft", f"select *, hash({', '.join(table.key)}) as key_hash from draft")
+    create_views(db, "checks/key_counts")
+    checked, [(row_count,)] = db.sql(query(CHECK_QUERIES[table.name])), db.sql("select count(*) from draft").fetchall()
+    if row_count > MOST_ROWS_CHECKED_WHOLE:
+        extremes = checked.aggregate(_extremes(expectations)).project("unnest(columns(*))").to_arrow_table()
+        if _run_suite(partition, f"{label}, extremes of {row_count:,} rows", expectations, extremes).success:
+            return
+    names = dict.fromkeys([*table.key, *(expectation.column for expectation in expectations)])
+    rows = checked.project(", ".join(names)).to_arrow_table()
+    result = _run_suite(partition, label, expectations, rows)
+    failures = [
+        _describe_failure(outcome, expectations[outcome.expectation_config.meta["index"]], rows, table.key)
+        for outcome in result.results
+        if not outcome.success
+    ]
+    if failures:
+        raise CheckError(f"{label} failed its checks: {' | '.join(failures)}")
+
+
+def _extremes(expectations: list[Expectation]) -> str:
+    """Aggregates that give three values for each column: its lowest, its highest, and a null if it has one.
+
+    Where a share of the rows may fail, that share is cut off first, half from each end.
+    """
+    aggregates = {}
+    for expectation in expectations:
+        name, trimmed = expectation.column, (1 - expectation.mostly) / 2
+        low, high = f"min({name})", f"max({name})"
+        if trimmed:
+            low, high = f"quantile_disc({name}, {trimmed})", f"quantile_disc({name}, {1 - trimmed})"
+        aggregates[name] = f"[{low}, {high}, if(count({name}) < count(*), null, {low})] as {name}"
+    return ", ".join(aggregates.values())
+
+
+def _describe_failure(outcome: Any, expectation: Expectation, rows: pa.Table, key: tuple[str, ...]) -> str:
+    if "unexpected_count" not in outcome.result:
+        raise RuntimeError(f"the check of {expectation.column} did not run: {outcome.exception_info}")
+    shown = rows.select(list(dict.fromkeys([*key, expectation.column])))
+    failing = shown.take(outcome.result["partial_unexpected_index_list"]).to_pylist()
+    examples = "; ".join(" ".join(map(str, row.values())) for row in failing)
+    count = outcome.result["unexpected_count"]
+    return f"{expectation.column}: {count:,} of {len(rows):,} rows {expectation.failure} (such as {examples})"
+
+
+def _run_suite(partition: Partition, label: str, expectations: list[Expectation], rows: pa.Table) -> Any:
+    with LIBRARY_LOCK:
+        os.environ["GX_ANALYTICS_ENABLED"] = "false"
+        import great_expectations as gx
+        from great_expectations.data_context.types.base import ProgressBarsConfig
+
+        context = gx.get_context(mode="ephemeral")
+        context.variables.progress_bars = ProgressBarsConfig(globally=False)
+        asset = context.data_sources.add_pandas("knockon").add_dataframe_asset(partition.table.name)
+        batch = asset.add_batch_definition_whole_dataframe(partition.month).get_batch({"dataframe": rows.to_pandas()})
+        suite = gx.ExpectationSuite(label, [_to_gx(each, index) for index, each in enumerate(expectations)])
+        result_format = {"result_format": "SUMMARY", "partial_unexpected_count": EXAMPLE_ROWS}
+        with warnings.catch_warnings(action="ignore"):
+            result = batch.validate(suite, result_format=result_format)
+            data_docs.write_page(partition, result)
+    return result
+
+
+def _to_gx(expectation: Expectation, index: int) -> Any:
+    import great_expectations.expectations as expect
+
+    common: dict[str, Any] = {"column": expectation.column, "mostly": expectation.mostly, "meta": {"index": index}}
+    if expectation.condition == "not null":
+        return expect.ExpectColumnValuesToNotBeNull(**common)
+    if expectation.condition == "null":
+        return expect.ExpectColumnValuesToBeNull(**common)
+    low, high = expectation.condition
+    return expect.ExpectColumnValuesToBeBetween(min_value=low, max_value=high, **common)

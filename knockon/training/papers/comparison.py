@@ -1,0 +1,71 @@
+"""Fill `model_comparison`, `comparison_slices` and `thresholds` with one paper's tables."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knockon.models.evaluation import estimate, evaluate, paired_test
+from knockon.models.slices import measure_slices
+from knockon.schema import Table
+from knockon.schema.evaluation import COMPARISON_SLICES, MODEL_COMPARISON, THRESHOLDS
+from knockon.storage.database import connect
+from knockon.storage.files import digest
+from knockon.storage.home import Home
+from knockon.storage.partitions import ALL_MONTHS, Partition
+from knockon.training.papers import baselines
+from knockon.training.papers.baselines import TARGET
+from knockon.training.split import Split
+
+Row = dict[str, Any]
+
+
+def compare(home: Home, paper: str, split: Split) -> None:
+    first_day, last_day = split.test_days
+    if paper == "absorbscore":
+        results = baselines.absorbscore(home, split)
+    else:
+        [results] = baselines.tft_dcp(home, split, [split.test_days])
+    labels = {"paper": paper, "first_day": first_day, "last_day": last_day}
+    store(home, MODEL_COMPARISON, paper, [labels | row for row in _by_horizon(results)])
+    store(home, COMPARISON_SLICES, paper, [{"paper": paper} | row for row in _by_slice(results)])
+    store(home, THRESHOLDS, paper, results.thresholds)
+
+
+def partition_of(home: Home, table: Table, paper: str) -> Partition:
+    """Each paper has a file of its own, so that either can be run alone. TFT-DCP's has no paper in its name."""
+    return Partition(home, table, ALL_MONTHS, "" if paper == "tft_dcp" else paper)
+
+
+def store(home: Home, table: Table, paper: str, rows: list[Row]) -> None:
+    with connect(home) as db:
+        pieces = [pa.Table.from_struct_array(pa.array(rows))] if rows else []
+        partition_of(home, table, paper).write_tables(db, pieces, digest(rows))
+
+
+def _by_horizon(results: baselines.Results) -> Iterator[Row]:
+    """A horizon of None stands for all of them together."""
+    full_model = results.scored[results.full_model]
+    for name, scored in results.scored.items():
+        for horizon in (*full_model["horizon_min"].unique().to_pylist(), None):
+            is_chosen = pc.field("horizon_min") == horizon if horizon else pc.scalar(True)
+            headline, reference = (rows.filter(is_chosen & pc.field("is_headline")) for rows in (scored, full_model))
+            with_swapped = evaluate(scored.filter(is_chosen), TARGET)
+            tests = paired_test(headline, reference, TARGET) if name != results.full_model and len(headline) else {}
+            labels = {"contender": name, "training_samples": results.samples[name], "horizon_min": horizon}
+            for metric, found in estimate(headline, TARGET).items():
+                row = labels | asdict(found)
+                row |= {"metric": metric, "value_all": with_swapped.get(metric), "forecasts": len(headline)}
+                if metric in tests:
+                    gap, row["p_value"] = tests[metric]
+                    row |= {"difference": gap.value, "difference_low": gap.low, "difference_high": gap.high}
+                yield row
+
+
+def _by_slice(results: baselines.Results) -> Iterator[Row]:
+    for name, scored in results.scored.items():
+        for slice_name, size, metrics in measure_slices(scored, TARGET):
+            labels = {"contender": name, "slice": slice_name, "forecasts": size}
+            yield from (labels | {"metric": metric} | asdict(found) for metric, found in metrics.items())

@@ -1,0 +1,65 @@
+"""A new version replaces the current one only if it is no worse on recent days."""
+
+from datetime import date
+from itertools import groupby
+from statistics import fmean
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knockon.models.evaluation import evaluate
+from knockon.months import month_of
+from knockon.progress import log
+from knockon.training.case_index import index_all_months
+from knockon.training.model_spec import ModelSpec, ScoringJob
+from knockon.training.outcomes import with_outcomes
+from knockon.training.split import Split, stored_days
+from knockon.training.versions import Version
+
+RECENT_DAYS = 7
+METRIC_SIGNS = {"auc": 1, "mae": -1}  # 1 where higher is better
+
+
+def promote_if_no_worse(model: ModelSpec, version: Version, split: Split) -> str:
+    """Put the version in service or set it aside, and return which. One that was set aside before stays so."""
+    version.write_metadata(split, model.settings(version.home))
+    if not version.why_set_aside:
+        current = version.scorer_of_next_day()
+        if current is None or current == version or not (regression := _find_regression(model, version, current)):
+            version.put_in_service()
+            return "in service"
+        version.set_aside(regression)
+    verdict = f"set aside: {version.why_set_aside}"
+    log(f"Note: {model.name} {version.name} is {verdict}. `knockon restore {model.name} {version.name}` overrules that")
+    return verdict
+
+
+def _find_regression(model: ModelSpec, version: Version, current: Version) -> str | None:
+    """How the version does worse, on its last validation days that the current one was not trained on either."""
+    first, last = version.split.validation_days
+    validation = [day for day in stored_days(version.home, month_of(first), month_of(last)) if first <= day <= last]
+    unseen = [day for day in validation if day > current.split.validate_until]
+    days = (unseen or [day for day in validation if day > current.split.train_until])[-RECENT_DAYS:]
+    log(f"Comparing {model.name} {version.name} with {current.name} on {days[0]} to {days[-1]}")
+    new, old = _accuracy(model, version, days), _accuracy(model, current, days)
+    worse = [
+        f"{name} {new[name]:.4f} against {old[name]:.4f}"
+        for name, sign in METRIC_SIGNS.items()
+        if name in new and name in old and sign * new[name] < sign * old[name]
+    ]
+    return f"worse than {current.name} on {days[0]} to {days[-1]} ({', '.join(worse)})" if worse else None
+
+
+def _accuracy(model: ModelSpec, version: Version, days: list[date]) -> dict[str, float]:
+    """The headline metrics, as means over the horizons."""
+    index_all_months(model, version)
+    jobs = [ScoringJob(version.home, version, model.target, month, [*some]) for month, some in groupby(days, month_of)]
+    forecasts = pa.concat_tables(predictions for job in jobs for predictions, *_ in model.predict(job))
+    [(_, scored)] = with_outcomes(version.home, model.target, (days[0], days[-1]), [(version.name, forecasts)])
+    headline = scored.filter(pc.field("is_headline"))
+    by_horizon = [
+        evaluate(headline.filter(pc.field("horizon_min") == horizon), model.target)
+        for horizon in headline["horizon_min"].unique().to_pylist()
+    ]
+    measured = [name for name in METRIC_SIGNS if all(name in metrics for metrics in by_horizon)]
+    return {name: fmean(metrics[name] for metrics in by_horizon) for name in measured}

@@ -1,0 +1,89 @@
+"""Every model. Its assets, its versions, its promotion and its place in the commands all follow from its entry."""
+
+from knockon.models.target import DEPARTURE
+from knockon.schema import FEATURES, FLIGHTS
+from knockon.schema.predictions import ANALOGS, FORECAST_LEVELS, RETRIEVAL_CASES
+from knockon.training.model_spec import CaseIndex, ModelSpec, Step
+from knockon.training.models import default, tft_dcp, two_stage
+
+DEFAULT = ModelSpec(
+    name="default",
+    code_version=1,
+    target=DEPARTURE,
+    steps=(
+        Step(
+            asset="default_network",
+            description="The default model's network, which gives the whole distribution of the delay.",
+            library="pytorch",
+            part=default.NETWORK,
+            title="default, network",
+            train=default.train_network,
+            summarise=default.summarise_network,
+        ),
+        Step(
+            asset="default_model",
+            description="Trees for late and for cancelled, blended with the network and calibrated.",
+            library="xgboost",
+            part=default.BLEND,
+            title="default",
+            train=default.train_blend,
+            summarise=default.summarise_blend,
+        ),
+    ),
+    predict=default.predict,
+    scoring_inputs={FEATURES: 1, FLIGHTS: 1},
+    extra_tables=(FORECAST_LEVELS,),
+)
+
+TWO_STAGE = ModelSpec(
+    name="two_stage",
+    code_version=1,
+    target=DEPARTURE,
+    steps=(
+        Step(
+            asset="absorb_model",
+            description="Stage I: the airport-carrier buffers, the DelayAbsorbed label, CatBoost and its AbsorbScores.",
+            library="catboost",
+            part=two_stage.STAGE_ONE,
+            title="two_stage, Stage I",
+            train=two_stage.train_stage_one,
+            summarise=two_stage.summarise,
+        ),
+        Step(
+            asset="two_stage_model",
+            description="Stage II: XGBoost on the features and the AbsorbScore, calibrated, with an F-beta threshold.",
+            library="xgboost",
+            part=two_stage.STAGE_TWO,
+            title="two_stage, Stage II",
+            train=two_stage.train_stage_two,
+            summarise=two_stage.summarise,
+        ),
+    ),
+    predict=two_stage.predict,
+    scoring_inputs={FEATURES: 0},
+)
+
+TFT_DCP = ModelSpec(
+    name="tft_dcp",
+    code_version=1,
+    target=DEPARTURE,
+    steps=(
+        Step(
+            asset="tft_dcp_model",
+            description="TFT-DCP's encoders and network, stopped early on the validation days. A killed run resumes.",
+            library="pytorch",
+            part=tft_dcp.NETWORK,
+            title="tft_dcp",
+            train=tft_dcp.train,
+            summarise=tft_dcp.summarise,
+            needs_gpu=True,
+        ),
+    ),
+    predict=tft_dcp.predict,
+    scoring_inputs={FEATURES: 1, FLIGHTS: 1},
+    extra_tables=(ANALOGS,),
+    case_index=CaseIndex(asset="retrieval_database", table=RETRIEVAL_CASES, encode=tft_dcp.encode_cases),
+)
+
+# The report describes the first of these that has been scored.
+MODELS = {model.name: model for model in (DEFAULT, TWO_STAGE, TFT_DCP)}

@@ -1,0 +1,48 @@
+"""The routine that every model's training steps go through: name the version, lock it, train, and promote."""
+
+from typing import Any
+
+from knockon.errors import UserError
+from knockon.months import month_of
+from knockon.schema import FEATURES, FLIGHTS, ROTATIONS
+from knockon.storage.files import digest
+from knockon.storage.home import Home
+from knockon.storage.partitions import PartitionSet
+from knockon.training.datasets import require_both_classes
+from knockon.training.model_spec import ModelSpec, Step, TrainingJob
+from knockon.training.promotion import promote_if_no_worse
+from knockon.training.split import Split
+from knockon.training.versions import Version
+
+TRAINING_TABLES = (FEATURES, FLIGHTS, ROTATIONS)
+
+
+def version_for(home: Home, model: ModelSpec, split: Split) -> Version:
+    """The name comes from the data, the settings and the code version, so a repeated request finds it again."""
+    months = month_of(split.first_day), month_of(split.validate_until)
+    data = [PartitionSet.of(home, table, *months).output_hash for table in TRAINING_TABLES]
+    days = split.first_day, split.train_until, split.validate_until
+    name = digest(data, days, model.target, model.settings(home), model.code_version)[:8]
+    return Version(home, model.name, f"{split.validate_until}-{name}")
+
+
+def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str, Any]:
+    """Train the step's part unless it is stored already. After the last step, promote the version if it is no worse.
+
+    Returns what Dagster shows of it.
+    """
+    version = version_for(home, model, split)
+    with version.lock():
+        for earlier in model.steps[: model.steps.index(step)]:
+            if not version.has_part(earlier.part):
+                raise UserError(f"{earlier.asset} has not been trained on this data and split: materialise it first")
+        if not version.has_part(step.part):
+            require_both_classes(home, model.target, split)
+            with version.writing(step.part) as folder:
+                step.train(TrainingJob(home, version, model.target, split), folder)
+        if step is model.steps[-1]:
+            version.checkpoint.unlink(missing_ok=True)
+    summary = step.summarise(version.folder / step.part) | {"version": version.name}
+    if step is model.steps[-1]:
+        summary["verdict"] = promote_if_no_worse(model, version, split)
+    return summary

@@ -1,0 +1,93 @@
+"""A home that the released code made must open, forecast and refresh, and keep its rows and its models."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import dagster as dg
+import numpy as np
+import pytest
+
+from knockon.dagster_project.definitions import job_named
+from knockon.dagster_project.launch import range_tags
+from knockon.schema import TABLES
+from tests.support import (
+    CHECKOUT,
+    QUICK_MODELS,
+    SMALL_MONTHS,
+    SMALL_SPLIT,
+    knockon,
+    make_home,
+    published,
+)
+
+pytestmark = pytest.mark.slow
+RELEASE = "ae9dd03"  # format version 1
+AS_OF = "2024-03-12T17:10"
+
+
+@pytest.fixture(scope="module")
+def released_knockon(tmp_path_factory):
+    """The command line of the release, from the git history."""
+    folder = tmp_path_factory.mktemp("release")
+    archive = subprocess.run(
+        ["git", "archive", "-o", folder / "code.tar", RELEASE, "knockon"], cwd=CHECKOUT, check=False
+    )
+    if archive.returncode:
+        pytest.skip(f"the git history does not reach the release {RELEASE}")
+    shutil.unpack_archive(folder / "code.tar", folder, filter="data")
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "knockon.dagster_project.cli", *map(str, arguments)]
+        subprocess.run(command, cwd=folder, env=os.environ | {"PYTHONPATH": str(folder)}, check=True)
+
+    return run
+
+
+def rows_by_table(home, columns=None):
+    """With `columns`, only those are read, so that a column that a later release adds does not count."""
+    columns = columns or {
+        table.name: ", ".join(name for name, *_ in published(home, f"describe {table.name}")) for table in TABLES
+    }
+    return columns, {
+        name: published(home, f"select {names} from {name} order by all") for name, names in columns.items()
+    }
+
+
+def model_files(home):
+    return {path: path.read_bytes() for path in home.models.rglob("*") if path.is_file() and ".locks" not in path.parts}
+
+
+def live_chances(home, path):
+    return np.array(published(home, f"select p_late, p_cancel, delay_mean_min from '{path}'"))
+
+
+def refresh(home):
+    job = dg.build_reconstructable_job(job_named.__module__, "job_named", ("refresh",), {"home_path": str(home.root)})
+    config = {"resources": {"workspace": {"config": {"home_path": str(home.root)}}}}
+    with dg.DagsterInstance.from_config(str(home.root / "dagster")) as instance:
+        return dg.execute_job(job, instance, config, range_tags(SMALL_MONTHS)).success
+
+
+def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_path):
+    home = make_home(tmp_path / "home", f'source = "{small_world}"\n{QUICK_MODELS}')
+    split = ["--train-until", SMALL_SPLIT.train_until, "--validate-until", SMALL_SPLIT.validate_until]
+    forecast = ["forecast", next(small_world.glob("PREZIP/*_3.zip")), "--as-of", AS_OF, "--home", home.root, "--out"]
+    released_knockon("run", *SMALL_MONTHS, *split, "--home", home.root)
+    released_knockon(*forecast, tmp_path / "released.parquet")
+    (columns, rows), models = rows_by_table(home), model_files(home)
+    assert {model for (model,) in published(home, "select model from predictions")} == {
+        "default",
+        "two_stage",
+        "tft_dcp",
+    }
+
+    assert knockon("status", "--home", home.root).returncode == 0
+    assert knockon(*forecast, tmp_path / "now.parquet").returncode == 0
+    np.testing.assert_allclose(*(live_chances(home, tmp_path / f"{name}.parquet") for name in ("now", "released")))
+
+    assert refresh(home)
+    assert model_files(home) == models
+    for name, refreshed in rows_by_table(home, columns)[1].items():
+        assert refreshed == rows[name], name

@@ -154,7 +154,7 @@ PAPER_INPUTS = (
     _observed(
         "turn_x_severity",
         f"Scheduled turn, held to 0-{LONGEST_TURN_MIN} minutes, times the origin's weather severity",
-        InputTraits(Theme.ORIGIN_WEATHER, TAILS),
+        InputTraits(Theme.ORIGIN_WEATHER, TAILS | WEATHER),
     ),
 )
 

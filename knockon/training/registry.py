@@ -8,7 +8,7 @@ from knockon.training.models import default, tft_dcp, two_stage
 
 DEFAULT = ModelSpec(
     name="default",
-    code_version=1,
+    code_version=2,
     target=DEPARTURE,
     steps=(
         Step(

@@ -18,6 +18,8 @@ TAILS, WEATHER, HISTORY = Source.TAILS, Source.WEATHER, Source.HISTORY
 SCHEDULE = InputTraits(Theme.SCHEDULE)
 ROTATION = InputTraits(Theme.ROTATION, TAILS)
 PAST_WEEKS = f"the past {HISTORY_DAYS} days"
+CAPPED = f"each capped at {DELAY_CAP_MIN}"
+IN_STEPS = "Updated every five minutes"
 TRAILING = f"over {TRAILING_MEAN_DAYS} days"
 
 # The groups of departures that are measured, by the prefix of their columns.
@@ -72,23 +74,31 @@ def _earlier_leg(back: int) -> tuple[Column, ...]:
 def _departure_traffic(prefix: str) -> tuple[Column, ...]:
     group, theme = DEPARTURES[prefix]
     recent, past_day = _raises(theme), _raises(theme, HISTORY)
-    capped = f"each capped at {DELAY_CAP_MIN}"
     return (
         _observed(
-            f"{prefix}_mean_delay_1h_min", f"Mean delay of {group} in the past hour, {capped}", recent, "minutes"
+            f"{prefix}_mean_delay_1h_min", f"Mean delay of {group} in the past hour, {CAPPED}", recent, "minutes"
         ),
         _observed(f"{prefix}_mean_delay_3h_min", f"The same for {group} in the past 3 hours", recent, "minutes"),
         _observed(f"{prefix}_late_share_24h", f"Share of {group} in the past 24 hours that left late", past_day),
         _count(f"{prefix}_overdue_count", f"How many of {group} are overdue and on the gate", recent),
-        _count(f"{prefix}_cancelled_3h_count", f"Cancellations among {group} in the past 3 hours", recent),
+        _count(
+            f"{prefix}_cancelled_3h_count", f"Cancellations among {group} that became known in the past 3 hours", recent
+        ),
     )
 
 
 def _weather(end: str, theme: Theme) -> tuple[Column, ...]:
-    severity = "mean of wind, precipitation, inverted visibility and humidity, each scaled to 0-1"
+    severity = "mean of those known among wind, precipitation, inverted visibility and humidity, each scaled to 0-1"
     columns = (
         *(replace(column, bounds=None) for column in MEASURES + CONDITIONS),
-        Column("weather_age_min", "integer", Known.CUTOFF, "last report's age", "minutes", (0, 20_160)),
+        Column(
+            "weather_age_min",
+            "integer",
+            Known.CUTOFF,
+            "last report's age; null after five hours with no report or fill",
+            "minutes",
+            (0, 20_160),
+        ),
         Column("weather_severity", "float", Known.CUTOFF, severity, bounds=(0, 1)),
     )
     return tuple(
@@ -118,7 +128,7 @@ PAPER_INPUTS = (
     _scheduled("origin_size_class", f"Origin's size: {SIZES}", SCHEDULE, type="varchar"),
     _scheduled("dest_size_class", "Destination's size, in the same classes", SCHEDULE, type="varchar"),
     _scheduled("origin_density", "Other departures scheduled in the same hour", SCHEDULE, "flights"),
-    _count("origin_peak_capacity", f"Most departures in one hour of {PAST_WEEKS}", CAPACITY),
+    _count("origin_peak_capacity", f"Most departures in one clock hour of {PAST_WEEKS}", CAPACITY),
     _observed("origin_utilisation", "Density divided by peak capacity", CAPACITY),
     _minutes(
         "origin_delay_past_hour_min", "Summed lateness of the past hour's departures", _raises(Theme.ORIGIN_TRAFFIC)
@@ -132,7 +142,11 @@ PAPER_INPUTS = (
     ),
     _scheduled("inbound_block_min", "The previous leg's scheduled gate-to-gate time", ROTATION, "minutes"),
     _minutes("inbound_delay_min", "The inbound's arrival delay, estimated if it has not landed", ROTATION),
-    _minutes("turn_slack_min", "Time from that arrival to the scheduled departure", ROTATION),
+    _minutes(
+        "turn_slack_min",
+        "Time from that arrival, or the one before a cancelled inbound, to the scheduled departure",
+        ROTATION,
+    ),
     *_departure_traffic("origin"),
     *_departure_traffic("dest"),
     *_departure_traffic("carrier"),
@@ -142,7 +156,7 @@ PAPER_INPUTS = (
         f"Departures of this flight number and route in {PAST_WEEKS}",
         InputTraits(Theme.FLIGHT_HISTORY, HISTORY),
     ),
-    _observed("record_mean_delay_min", f"Their mean delay, each capped at {DELAY_CAP_MIN}", FLIGHT_HISTORY, "minutes"),
+    _observed("record_mean_delay_min", f"Their mean delay, {CAPPED}", FLIGHT_HISTORY, "minutes"),
     _observed("record_late_share", "The share of them that left late", FLIGHT_HISTORY),
     *_weather("origin", Theme.ORIGIN_WEATHER),
     *_weather("dest", Theme.DEST_WEATHER),
@@ -161,7 +175,7 @@ PAPER_INPUTS = (
 
 def _congestion(prefix: str, sources: Source = Source.NONE) -> tuple[Column, ...]:
     group, theme = DEPARTURES[prefix]
-    overdue = f"Of {group} that are overdue or left in the past hour, the share overdue"
+    overdue = f"Among {group}: the number overdue, divided by that number plus those that left in the past hour plus 2"
     return (
         _observed(
             f"{prefix}_own_delay_3h_min",
@@ -181,12 +195,16 @@ def _own_delay_past_day(prefix: str) -> Column:
 def _inbound_traffic(prefix: str) -> tuple[Column, ...]:
     group, theme = ARRIVALS[prefix]
     traits = _raises(theme)
-    held = f"Share of {group} that are over {LATE_MIN} minutes overdue and on their gates"
-    running_late = f"Of {group}, those 20 minutes late and yet to land, per recent departure"
+    mean_delay = f"Mean departure delay in the past 2 hours of {group}, {CAPPED}. {IN_STEPS}"
+    held = (
+        f"Among {group}: the number held on their gates for {LATE_MIN} minutes or more, divided by that number plus "
+        f"the past 2 hours' departures plus 2. {IN_STEPS}"
+    )
+    running_late = (
+        "The number of them that were still on the gate 20 minutes late and are yet to land, with the same divisor"
+    )
     return (
-        _observed(
-            f"{prefix}_mean_delay_min", f"Mean departure delay in the past 2 hours of {group}", traits, "minutes"
-        ),
+        _observed(f"{prefix}_mean_delay_min", mean_delay, traits, "minutes"),
         _observed(f"{prefix}_held_share", held, traits),
         _observed(f"{prefix}_late_ratio", running_late, traits),
     )
@@ -194,8 +212,8 @@ def _inbound_traffic(prefix: str) -> tuple[Column, ...]:
 
 def _flow_control(end: str) -> tuple[Column, ...]:
     theme = ARRIVALS[f"to_{end}"][1]
-    own_delay = f"Mean own delay in the past 2 hours of flights bound for {end}"
-    lost = f"Mean time lost en route by the past 2 hours' arrivals at {end}"
+    own_delay = f"Mean own delay in the past 2 hours of flights bound for {end}. {IN_STEPS}"
+    lost = f"Mean time lost en route by the past 2 hours' arrivals at {end}, each held to -40 to 60. {IN_STEPS}"
     return (
         _observed(f"to_{end}_own_delay_min", own_delay, _raises(theme, TAILS), "minutes"),
         _observed(f"to_{end}_lost_min", lost, _raises(theme), "minutes"),
@@ -211,7 +229,11 @@ INBOUND_TRAFFIC = _raises(Theme.INBOUND_TRAFFIC)
 EXTRA_INPUTS = (
     _minutes("ready_delay_min", "How late the aircraft should be ready, by learned turn and flight times", ROTATION),
     _minutes("inbound_ready_delay_min", "The same for the previous leg", ROTATION),
-    _minutes("inbound_likely_dep_delay_min", "The previous leg's departure delay, known or so estimated", ROTATION),
+    _minutes(
+        "inbound_likely_dep_delay_min",
+        "The previous leg's departure delay, known or so estimated; a cancelled leg counts as still overdue",
+        ROTATION,
+    ),
     _minutes("inbound_due_in_min", "Time from the cutoff to its arrival, known or so estimated", ROTATION),
     _minutes(
         "inbound_padding_min",
@@ -222,31 +244,42 @@ EXTRA_INPUTS = (
     _scheduled("inbound_turn_min", "Its scheduled turn", ROTATION, "minutes"),
     _scheduled("prev2_turn_min", "The scheduled turn of the leg before it", ROTATION, "minutes"),
     _scheduled("is_through_flight", "The previous leg has the same flight number", ROTATION, type="boolean"),
-    _minutes("aircraft_last_delay_min", "Latest known departure delay among the aircraft's last four legs", ROTATION),
+    _minutes(
+        "aircraft_last_delay_min",
+        "Latest known departure delay, or time overdue, among the aircraft's last four legs",
+        ROTATION,
+    ),
     _observed(
         "aircraft_quick_turn_min",
-        f"The aircraft's mean turn after a late arrival, {TRAILING}",
+        f"The aircraft's mean quick turn, {TRAILING}. A quick turn follows a late arrival that left under "
+        f"{MINIMUM_TURN_MIN} minutes until the departure was due, and is held to 10 to 90",
         AIRCRAFT_TYPE,
         "minutes",
     ),
     _observed("aircraft_stage_km", "Its mean distance, which tells its type", AIRCRAFT_TYPE, "km"),
     _observed(
         "aircraft_own_delay_min",
-        f"Its mean own delay: delay beyond {MINIMUM_TURN_MIN} minutes after coming in, held to -10 to 45",
+        f"Its mean own delay. That is counted from the later of the schedule and {MINIMUM_TURN_MIN} minutes after the "
+        "aircraft came in, and is held to -10 to 45",
         USUAL_OWN_DELAY,
         "minutes",
     ),
-    _minutes("quick_turn_min", f"The carrier's mean turn here after a late arrival, {TRAILING}", ROTATION),
+    _minutes(
+        "quick_turn_min",
+        f"The carrier's mean quick turn here, {TRAILING}; else its mean anywhere at this time of day; else 40",
+        ROTATION,
+    ),
     _observed(
         "hub_tight_turn_delay_min",
-        f"Its mean delay here with {MINIMUM_TURN_MIN} to 50 minutes on the ground",
+        f"The carrier's mean delay here when the aircraft came in {MINIMUM_TURN_MIN} to 50 minutes before the "
+        f"departure was due, each held to -10 to 45, {TRAILING}",
         USUAL_OWN_DELAY,
         "minutes",
     ),
-    _observed("hub_own_delay_min", "Its mean own delay here", USUAL_OWN_DELAY, "minutes"),
+    _observed("hub_own_delay_min", f"The carrier's mean own delay here, {TRAILING}", USUAL_OWN_DELAY, "minutes"),
     _observed(
         "shift_late_share",
-        f"Share of its departures in these two hours of the day that left late, {TRAILING}",
+        f"Share of the carrier's departures from any airport in these two local hours that left late, {TRAILING}",
         USUAL_DELAY,
     ),
     _observed("shift_usual_delay_min", "Their mean delay, each held to -10 to 30", USUAL_DELAY, "minutes"),
@@ -275,7 +308,7 @@ EXTRA_INPUTS = (
     *_congestion("upline", TAILS),
     _observed(
         "upline_mean_delay_1h_min",
-        "Mean delay of those departures in the past hour",
+        f"Mean delay of departures from the previous leg's origin in the past hour, {CAPPED}",
         _raises(Theme.UPLINE_TRAFFIC, TAILS),
         "minutes",
     ),
@@ -285,7 +318,7 @@ EXTRA_INPUTS = (
     *_inbound_traffic("to_hub"),
     *_flow_control("origin"),
     *_flow_control("dest"),
-    _count("to_origin_awaited_count", "Arrivals at the origin that are over 10 minutes overdue", INBOUND_TRAFFIC),
+    _count("to_origin_awaited_count", "Arrivals at the origin that are 10 minutes or more overdue", INBOUND_TRAFFIC),
     _count("to_hub_awaited_count", "The carrier's among them", INBOUND_TRAFFIC),
     _count("to_hub_late_count", "The carrier's inbounds that are 20 minutes late and yet to land", INBOUND_TRAFFIC),
 )

@@ -36,7 +36,7 @@ def named(prefix, measures, *names):
 
 
 def damped_share(part, whole):
-    """The 2 keeps a share of very few flights low. The declared meanings leave it out."""
+    """The 2 keeps a share of very few flights low."""
     return part / (whole + 2)
 
 

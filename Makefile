@@ -33,7 +33,7 @@ lint: install
 	$(BIN)/mypy
 
 docs: install
-	$(BIN)/python -m knockon.schema.dictionary > docs/data-dictionary.md
+	$(BIN)/python -m knockon.schema.dictionary > docs/reference/data-dictionary.md
 
 # Records the logic behind each code version. SAME names what has changed but gives the same results.
 code-versions: install

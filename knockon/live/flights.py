@@ -85,7 +85,7 @@ def _read_file(home: Home, db: DuckDBPyConnection, path: Path) -> pa.Table:
         raise UserError(f"{path} is not a file")
     tables = [table for table in find_tables(path) if table.format.kind == "flights"]
     if not tables:
-        why = "save it as CSV" if path.suffix.lower() in WORKBOOKS else "see docs/forecasting.md for the columns"
+        why = "save it as CSV" if path.suffix.lower() in WORKBOOKS else "see docs/forecast/today.md for the columns"
         raise UserError(f"{path.name} holds no table of flights: {why}")
     for table in tables:
         SCHEDULE.check_header(table.header, path.name)

@@ -1,4 +1,4 @@
-"""Prints docs/data-dictionary.md."""
+"""Prints docs/reference/data-dictionary.md."""
 
 from knockon.schema import TABLES
 

@@ -60,6 +60,18 @@ def small_home(small_world, once):
     return Home.at(once("home", lambda path: launch.ingest(make_home(path), SMALL_MONTHS, small_world)))
 
 
+@pytest.fixture
+def source(small_world, tmp_path):
+    """A copy of the simulated files, which the test may change."""
+    return shutil.copytree(small_world, tmp_path / "source")
+
+
+@pytest.fixture
+def home(small_home, tmp_path):
+    """A copy of the home that has ingested them."""
+    return copy_of(small_home, tmp_path / "home")
+
+
 @pytest.fixture(scope="session")
 def home_with_model(small_home, once):
     """The same files with one model, which a Dagster run has trained and which has scored 10 to 13 March."""

@@ -12,7 +12,9 @@ from tests.support import (
 
 
 def test_the_data_dictionary_is_current():
-    assert (CHECKOUT / "docs/reference/data-dictionary.md").read_text(encoding="utf-8") == data_dictionary(), "run `make docs`"
+    assert (CHECKOUT / "docs/reference/data-dictionary.md").read_text(encoding="utf-8") == data_dictionary(), (
+        "run `make docs`"
+    )
 
 
 def test_the_settings_page_shows_the_true_defaults(tmp_path):

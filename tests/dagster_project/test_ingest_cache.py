@@ -1,29 +1,14 @@
-import shutil
-
-import pytest
-
 from knockon.dagster_project import ingest_cache
 from knockon.sources.folder import files_under
 from knockon.storage import warehouse
 from tests.support import (
     SMALL_MONTHS,
     a_minute_later,
-    copy_of,
     knockon,
     revise,
 )
 
 FEBRUARY, MARCH = SMALL_MONTHS
-
-
-@pytest.fixture
-def source(small_world, tmp_path):
-    return shutil.copytree(small_world, tmp_path / "source")
-
-
-@pytest.fixture
-def home(small_home, tmp_path):
-    return copy_of(small_home, tmp_path / "home")
 
 
 def test_a_repeated_ingest_is_skipped_until_a_file_or_a_table_changes(home, source, monkeypatch):

@@ -1,6 +1,5 @@
 """Order, revisions, refusals and readers, on real Dagster runs."""
 
-import shutil
 import subprocess
 from datetime import date
 
@@ -15,7 +14,6 @@ from tests.support import (
     SMALL_MONTHS,
     a_minute_later,
     change_times,
-    copy_of,
     fingerprints,
     make_home,
     published,
@@ -24,16 +22,6 @@ from tests.support import (
 )
 
 FEBRUARY, MARCH = SMALL_MONTHS
-
-
-@pytest.fixture
-def source(small_world, tmp_path):
-    return shutil.copytree(small_world, tmp_path / "source")
-
-
-@pytest.fixture
-def home(small_home, tmp_path):
-    return copy_of(small_home, tmp_path / "home")
 
 
 def rebuilt(home, before):

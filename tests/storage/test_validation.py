@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from knockon.errors import UserError
@@ -11,21 +9,10 @@ from knockon.storage.validation import CheckError, validate
 from tests.support import (
     SMALL_MONTHS,
     build,
-    copy_of,
     revise,
 )
 
 FEBRUARY, MARCH = SMALL_MONTHS
-
-
-@pytest.fixture
-def source(small_world, tmp_path):
-    return shutil.copytree(small_world, tmp_path / "source")
-
-
-@pytest.fixture
-def home(small_home, tmp_path):
-    return copy_of(small_home, tmp_path / "home")
 
 
 def test_a_large_month_is_judged_by_its_extremes_as_it_would_be_whole(home, source, monkeypatch):

@@ -12,7 +12,6 @@ from knockon.storage import warehouse
 from tests.support import (
     SMALL_MONTHS,
     a_minute_later,
-    copy_of,
     fingerprints,
     knockon,
     published,
@@ -20,16 +19,6 @@ from tests.support import (
 )
 
 FEBRUARY, MARCH = SMALL_MONTHS
-
-
-@pytest.fixture
-def source(small_world, tmp_path):
-    return shutil.copytree(small_world, tmp_path / "source")
-
-
-@pytest.fixture
-def home(small_home, tmp_path):
-    return copy_of(small_home, tmp_path / "home")
 
 
 @pytest.mark.parametrize("read_only", [True, False])

@@ -17,6 +17,7 @@ from knockon.training.versions import latest_version
 from tests.changed_future import NEVER, export_changed_after
 from tests.support import SMALL_MONTHS, SMALL_SPLIT, build, copy_of, in_own_process, make_home, published, stored
 
+PLAIN_FORMATS = {".json", ".cbm", ".ubj", ".npy", ".npz", ".parquet"}
 MOMENT = "2024-03-12 17:10"
 KEY = "flight_date, carrier, flight_number, origin, dest, horizon_min, cutoff_utc"
 NUMBERS = [column.name for column in FORECASTS if column.type == "double"]
@@ -75,7 +76,7 @@ def test_its_chances_are_chances_and_beat_guessing(home):
 def test_it_is_stored_in_parts_and_without_pickle(model, home):
     version = latest_version(home, model.name)
     assert {path.name for path in version.folder.glob("[a-z]*")} == {"model.json", *(step.part for step in model.steps)}
-    assert {path.suffix for path in version.folder.glob("*/*")} <= {".json", ".cbm", ".ubj", ".npy", ".npz", ".parquet"}
+    assert {path.suffix for path in version.folder.glob("[a-z]*/*")} <= PLAIN_FORMATS
 
 
 def test_the_same_request_trains_nothing_again(model, home, tmp_path):

@@ -90,10 +90,8 @@ def test_the_same_request_trains_nothing_again(model, home, tmp_path):
 
 
 def test_new_code_settings_or_a_new_target_make_a_new_version(model, home, tmp_path):
-    reseeded = make_home(
-        copy_of(home, tmp_path / "home").root,
-        home.settings_file.read_text().replace(f"[{model.name}]", f"[{model.name}]\nseed = 1"),
-    )
+    home = make_home(copy_of(home, tmp_path / "plain").root, f"[{model.name}]")
+    reseeded = make_home(copy_of(home, tmp_path / "reseeded").root, f"[{model.name}]\nseed = 1")
     requests = [
         (home, model),
         (reseeded, model),

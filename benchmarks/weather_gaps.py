@@ -35,7 +35,7 @@ def main(folder: str, first: str, last: str, airport: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         home = Home.at(scratch)
         launch.ingest(home, month_range(first, last), Path(folder))
-        with connect(home, airport=airport) as db:
+        with connect(home, airport=airport, weather_gaps="best") as db:
             db.register("airports", airports_table())
             db.execute(f"create table weather as {PartitionSet.of(home, WEATHER).select} where not is_margin")
             create_tables(db, "features/weather_hours")
@@ -51,10 +51,11 @@ def main(folder: str, first: str, last: str, airport: str) -> None:
                     f"(airport = getvariable('airport') and {hidden})"
                 )
                 create_tables(db, "features/weather_hours", "features/weather_gaps")
-                kind = "'2 h'" if length == 2 else "if(long_fill = 'neighbour', '12 h, extreme', '12 h, calm')"
+                kind = "'2 h'" if length == 2 else "if(is_extreme, '12 h, extreme', '12 h, calm')"
                 target = "insert into hidden_hours" if number else "create table hidden_hours as"
                 db.execute(
-                    f"{target} select {kind} as kind, * from weather_gaps join truth using (airport, measure, hour)"
+                    f"{target} select {kind} as kind, * from weather_gaps "
+                    "join (select airport, measure, hour, value from truth) using (airport, measure, hour)"
                 )
             print_table(
                 ["gap", "measure", "hours", "carry forward", "linear", "history", "neighbour"],

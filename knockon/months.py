@@ -1,6 +1,7 @@
 """Months are `YYYY-MM` strings, which sort in time order."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, timedelta
 
 from knockon.errors import UserError
@@ -31,6 +32,13 @@ def days_of(month: str) -> list[date]:
 def shift(month: str, count: int) -> str:
     year, index = divmod(int(month[:4]) * 12 + int(month[5:]) - 1 + count, 12)
     return f"{year:04}-{index + 1:02}"
+
+
+def as_ranges(months: Sequence[str]) -> str:
+    """Such as "2024-01 to 2024-03, 2024-09"."""
+    starts = [month for month in months if shift(month, -1) not in months]
+    ends = [month for month in months if shift(month, 1) not in months]
+    return ", ".join(start if start == end else f"{start} to {end}" for start, end in zip(starts, ends, strict=True))
 
 
 def month_range(first: str, last: str) -> list[str]:

@@ -18,6 +18,9 @@ LONGEST_TURN_MIN = 300  # a longer stay on the ground is not a turn
 
 LOW_VISIBILITY_KM = 4.8  # 3 statute miles
 SHORT_GAP_HOURS = 3  # of missing weather; longer gaps are filled by other rules
+# With no neighbour to turn to, the station's own nearest values beat its history for this long.
+CARRIED_GAP_HOURS = 6
+INTERPOLATED_GAP_HOURS = 12
 LONG_GAP_DAYS = 7  # longer gaps are not filled
 
 LONGEST_HORIZON_MIN = 2880  # with the windows below, a month's features then need only the month before

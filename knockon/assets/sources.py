@@ -1,6 +1,7 @@
 """The assets from the publishers' files to clean flights and weather."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import dagster as dg
 
@@ -14,6 +15,7 @@ from knockon.sources.file_format import Kind
 from knockon.sources.formats import FORMATS
 from knockon.sources.manifests import Manifest
 from knockon.sources.source_tables import build_flights, build_weather
+from knockon.sources.staged_files import releasing_staged_rows
 
 
 def _code_version(kind: Kind) -> str:
@@ -44,9 +46,9 @@ def bts_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Result
 )
 def flights(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
     home, months = workspace.home, list(context.partition_keys)
-    yield from materialise_tables(
-        context, home, (FLIGHTS, REJECTED_FLIGHTS), months, lambda month: build_flights(home, month, workspace.replace)
-    )
+    with releasing_staged_rows():
+        build = partial(build_flights, home, replace=workspace.replace)
+        yield from materialise_tables(context, home, (FLIGHTS, REJECTED_FLIGHTS), months, build)
 
 
 @dg.asset(
@@ -70,9 +72,9 @@ def lcd_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Result
 )
 def weather(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
     home, months = workspace.home, list(context.partition_keys)
-    yield from materialise_tables(
-        context, home, (WEATHER,), months, lambda month: build_weather(home, month, workspace.replace)
-    )
+    with releasing_staged_rows():
+        build = partial(build_weather, home, replace=workspace.replace)
+        yield from materialise_tables(context, home, (WEATHER,), months, build)
 
 
 ASSETS = [bts_files, flights, lcd_files, weather]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from duckdb import DuckDBPyConnection
 
 from knockon.cli.printing import print_line, print_notice, print_table
-from knockon.months import shift
+from knockon.months import as_ranges
 from knockon.schema import FEATURES, FLIGHTS
 from knockon.storage import warehouse
 from knockon.storage.database import fetch_rows
@@ -15,13 +15,6 @@ from knockon.training.versions import Version, stored_versions
 
 MOST_WARNINGS = 12
 MOST_METRIC_MONTHS = 3
-
-
-def as_ranges(months: Sequence[str]) -> str:
-    """Such as "2024-01 to 2024-03, 2024-09"."""
-    starts = [month for month in months if shift(month, -1) not in months]
-    ends = [month for month in months if shift(month, 1) not in months]
-    return ", ".join(start if start == end else f"{start} to {end}" for start, end in zip(starts, ends, strict=True))
 
 
 def print_status(home: Home, months: Sequence[str] = ()) -> None:

@@ -50,7 +50,7 @@ class AsOfJoin:
                 columns = {name: values for name, values in named.items() if name in wanted}
                 joined.append(JoinedTimeline(timeline, timeline.codes_of(flights[key_column]), columns))
         flight_columns = {name: _take_function(column) for name, column in flights.items() if name in wanted}
-        order = np.argsort(flights["sort_key"].to_numpy(), kind="stable")
+        order = np.argsort(flights["sort_key"].to_numpy())
         return cls(order, flights["cutoff_list"], flight_columns, joined)
 
     @property

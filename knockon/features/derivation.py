@@ -32,6 +32,8 @@ class Derivation:
     settings: tuple[str, ...] = ()  # the queries get these as variables
     # For a first table that is not the result of one query: makes its rows after the queries have run.
     build_rows: Callable[[DuckDBPyConnection], pa.RecordBatchReader] | None = None
+    # Or makes them with no query, from the first input and the month.
+    build_table: Callable[[PartitionSet, str], pa.Table] | None = None
 
     def affected_months(self, home: Home, months: list[str]) -> list[str]:
         return with_dependent_months(home, next(iter(self.inputs)), months)
@@ -60,6 +62,8 @@ class Derivation:
                         _store(db, partition, query(name), input_hash)
                     else:
                         create_tables(db, name)
+                if self.build_table:
+                    first.write(db, self.build_table(inputs[0], month), input_hash)
                 if self.build_rows:
                     # The lock is released after the last row, so that the next month starts during this one's checks.
                     with ExitStack() as lock:

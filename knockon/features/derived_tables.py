@@ -2,6 +2,7 @@
 
 from knockon.features.derivation import Derivation
 from knockon.features.feature_rows import feature_rows
+from knockon.features.rotations import rotation_rows
 from knockon.schema import (
     AIRPORT_STATUS,
     FEATURES,
@@ -16,11 +17,13 @@ from knockon.schema import (
 WEATHER_GAP_QUERIES = ("features/weather_hours", "features/weather_gaps")
 FEATURE_QUERIES = (
     *WEATHER_GAP_QUERIES,
+    "features/weather_changes",
     "features/legs",
     "features/own_delays",
     "features/schedule_density",
     "features/earlier_legs",
 )
+FEATURE_SETTINGS = ("horizons_min", "weather_gaps")
 
 # Each of these has one partition per month. A derivation may read the tables of those above it.
 MONTHLY = (
@@ -28,17 +31,19 @@ MONTHLY = (
         tables=(WEATHER_HOURLY,),
         inputs={WEATHER: 0},
         queries=(*WEATHER_GAP_QUERIES, "features/weather_hourly"),
+        settings=("weather_gaps",),
     ),
     Derivation(
         tables=(ROTATIONS, AIRPORT_STATUS),
         inputs={FLIGHTS: 1},
-        queries=("features/legs", "features/rotations", "features/airport_status"),
+        queries=("features/airport_status",),
+        build_table=rotation_rows,
     ),
     Derivation(
         tables=(FEATURES,),
         inputs={FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
         queries=FEATURE_QUERIES,
-        settings=("horizons_min",),
+        settings=FEATURE_SETTINGS,
         build_rows=feature_rows,
     ),
     Derivation(

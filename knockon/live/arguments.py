@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from knockon.errors import UserError
+from knockon.sources.airports import airport_code
 
 
 def parse_time(text: str) -> datetime:
@@ -30,7 +31,7 @@ class FlightName:
         match = re.fullmatch(r"([A-Z0-9]{2})[ -]?([0-9]{1,5})(?:[ :@/]([A-Z0-9]{3}))?", text.strip().upper())
         if not match:
             raise UserError(f"{text!r} is not a flight: write it as AA100, or with its origin as AA100:JFK")
-        return cls(match[1], int(match[2]), match[3])
+        return cls(match[1], int(match[2]), match[3] and airport_code(match[3]))
 
     def __str__(self) -> str:
         return f"{self.carrier}{self.number}{f':{self.origin}' if self.origin else ''}"

@@ -3,6 +3,7 @@
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
@@ -11,11 +12,10 @@ from knockon.errors import UserError
 from knockon.months import month_of, shift
 from knockon.rules import HISTORY_READ_DAYS
 from knockon.schema import FLIGHTS
-from knockon.sources.cleaning import clean_flights
-from knockon.sources.delimited import find_tables, read_rows
-from knockon.sources.folder import WORKBOOKS
-from knockon.sources.formats.bts import SCHEDULE
-from knockon.sources.parsing import parse_tables
+from knockon.sources.containers import PassedOver
+from knockon.sources.flight_cleaning import clean_flights
+from knockon.sources.summary import reasons_text
+from knockon.sources.tables import tables_in
 from knockon.storage.database import (
     create_tables,
     create_view,
@@ -37,21 +37,24 @@ USUAL_TAXI_MIN = 15
 
 def load_from_file(home: Home, db: DuckDBPyConnection, path: Path, as_of: datetime) -> list[str]:
     """Make `given_flights` and `flights`, and return notes for the user."""
-    first_day, rows = _first_day(as_of), _read_file(home, db, path)
-    rows = rows.filter(pc.field("day").is_null() | (pc.field("day") >= _history_start(first_day)))
-    earliest, last_day = pc.min(rows["day"]).as_py(), pc.max(rows["day"]).as_py()
+    first_day, (files, notes) = _first_day(as_of), _read_file(home, path)
+    files = [rows.filter(pc.field("day").is_null() | (pc.field("day") >= _history_start(first_day))) for rows in files]
+    days = pa.chunked_array([chunk for rows in files for chunk in rows["day"].chunks], pa.date32())
+    earliest, last_day = pc.min(days).as_py(), pc.max(days).as_py()
     if last_day is None or last_day < first_day:
         raise UserError(f"{path.name} has no flight left to depart at {as_of:%Y-%m-%d %H:%M} UTC")
     if (last_day - as_of.date()).days > MOST_DAYS_AHEAD:
         raise UserError(f"{path.name} runs to {last_day}, over the limit of {MOST_DAYS_AHEAD} days after --as-of")
 
-    set_variables(db, **span_of_days(earliest, last_day), longest_wait_hours=LONGEST_WAIT_HOURS)
-    rejections, notes = clean_flights(db, rows, is_live=True), []
+    set_variables(db, longest_wait_hours=LONGEST_WAIT_HOURS)
+    clean = clean_flights(db, files, (earliest, last_day), is_live=True)
+    db.register("cleaned_flights", clean.kept.append_column("row_id", pa.array(np.arange(clean.kept.num_rows))))
     if unlisted := [code for code, _ in db.table("unlisted_airports").fetchall()]:
         codes = ", ".join(unlisted[:10])
         notes.append(f"no list has the airport(s) {codes}, so their clocks are inferred from the file")
     notes += [
-        f"{each.rows:,} row(s) were left out for: {each.reason} (such as {each.examples[0]})" for each in rejections
+        f"{each.rows:,} row(s) were left out for: {each.reason} (such as {each.examples[0]})"
+        for each in clean.rejections
     ]
     create_tables(db, "live/unreported_flights", "live/file_flights")
     if unreported := db.table("unreported_flights").project("has_no_actual_times").fetchall():
@@ -80,17 +83,24 @@ def _history_start(first_day: date) -> date:
     return first_day - timedelta(days=HISTORY_READ_DAYS)
 
 
-def _read_file(home: Home, db: DuckDBPyConnection, path: Path) -> pa.Table:
+def _read_file(home: Home, path: Path) -> tuple[list[pa.Table], list[str]]:
+    """The rows of each table of flights in the file, and notes on their columns."""
     if not path.is_file():
         raise UserError(f"{path} is not a file")
-    tables = [table for table in find_tables(path) if table.format.kind == "flights"]
-    if not tables:
-        why = "save it as CSV" if path.suffix.lower() in WORKBOOKS else "see docs/forecast/today.md for the columns"
-        raise UserError(f"{path.name} holds no table of flights: {why}")
-    for table in tables:
-        SCHEDULE.check_header(table.header, path.name)
-    [parsed] = parse_tables(home, db, tables[:1], [pa.concat_tables(map(read_rows, tables))])
-    return parsed.rows
+    files, notes, passed_over = [], [], []
+    for found in tables_in(path):
+        if isinstance(found, PassedOver):
+            if found.is_unreadable:
+                raise UserError(f"{found.file.name}: {found.reason}")
+            passed_over.append(found)
+        elif found.layout.format.kind == "flights":
+            found.layout.check(found.file.name)
+            files.append(found.layout.format.parser.parse(found.read(home.settings.date_order)).rows)
+            notes += [found.layout.unrecognised_note] if found.layout.unrecognised else []
+    if not files:
+        reasons = f" ({reasons_text(passed_over, path)})" if passed_over else ""
+        raise UserError(f"{path.name} holds no table of flights{reasons}: see docs/forecast/today.md for the columns")
+    return [rows for rows in files if rows.num_rows], notes
 
 
 def _bind_history(home: Home, db: DuckDBPyConnection, first_day: date, last_day: date) -> None:

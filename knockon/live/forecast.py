@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
-from knockon.features.derived_tables import FEATURE_QUERIES
+from knockon.features.derived_tables import FEATURE_QUERIES, FEATURE_SETTINGS
 from knockon.features.feature_rows import feature_rows
 from knockon.live import flights
 from knockon.live.notes import input_notes
@@ -84,7 +84,8 @@ def can_forecast(home: Home, day: date) -> bool:
 
 @contextmanager
 def _connect(home: Home, as_of: datetime) -> Iterator[DuckDBPyConnection]:
-    with connect_without_dagster(home, as_of=as_of, horizons_min=home.settings.horizons_min) as db:
+    settings = {name: getattr(home.settings, name) for name in FEATURE_SETTINGS}
+    with connect_without_dagster(home, as_of=as_of, **settings) as db:
         db.register("listed_airports", airports_table())
         db.view("listed_airports").create("airports")  # a copy, to which cleaning adds the file's unlisted airports
         yield db

@@ -2,22 +2,22 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
+from functools import cache, partial
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.months import month_of
 from knockon.rules import LONG_GAP_DAYS
 from knockon.schema import WEATHER
-from knockon.sources.cleaning import clean_weather
-from knockon.sources.delimited import SourceTable, read_rows
-from knockon.sources.folder import files_under, station_list_among, tables_in
+from knockon.sources.containers import PassedOver
+from knockon.sources.file_format import ParsedFile
+from knockon.sources.folder import files_under, station_list_among, why_not_read
 from knockon.sources.manifests import read_manifest
-from knockon.sources.parsing import parse_tables
-from knockon.sources.staging import staged_id
+from knockon.sources.staging import content_hash_of, staged_id
 from knockon.sources.stations import match_stations
+from knockon.sources.tables import tables_in
+from knockon.sources.weather_cleaning import clean_weather
 from knockon.storage.database import create_tables, create_view, fetch_rows, set_variables, with_declared_columns
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
@@ -37,25 +37,24 @@ def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetim
     """A query for the clean reports in the files that have not been ingested, or None if there are none."""
     month, paths = month_of(as_of), files_under(home, source)
     ingested = {file.id for file in read_manifest(home, "weather", month, last_accepted=True).files}
-    tables = [
-        table
-        for table in tables_in(paths, "weather", [month_of(as_of - HISTORY), month])
-        if staged_id(home, table) not in ingested
-    ]
-    if not tables:
-        return None
+    wanted = [path for path in paths if not why_not_read(path, [month_of(as_of - HISTORY), month])]
     with ThreadPoolExecutor(2) as pool:
-        files = parse_tables(home, db, tables, list(pool.map(lambda table: _recent_rows(table, as_of), tables)))
-    ranked = [file.rows.append_column("file_rank", pa.repeat(rank, len(file.rows))) for rank, file in enumerate(files)]
-    db.register("source_reports", pa.concat_tables(ranked))
+        files = [file for found in pool.map(partial(_parse_new, home, ingested), wanted) for file in found]
+    if not files:
+        return None
     airports = [code for (code,) in fetch_rows(db, "live/given_airports")]
     stations = [station for file in files for station in file.stations]
     matched = match_stations(airports, stations, station_list_among(paths), home.settings.stations, {})
-    return clean_weather(db, matched, month) if matched else None
+    days = as_of.date() - timedelta(days=1), as_of.date()
+    return clean_weather(db, [file.rows for file in files], matched, month, days) if matched else None
 
 
-def _recent_rows(table: SourceTable, as_of: datetime) -> pa.Table:
-    """Where the dates are in ISO format, and so sort as text, the rest of the year is dropped before it is parsed."""
-    start, end = (as_of - HISTORY).date() - timedelta(days=1), as_of.date() + timedelta(days=2)
-    stamp = pc.field("stamp")
-    return read_rows(table).filter(~pc.match_like(stamp, "____-__-__T%") | ((stamp >= str(start)) & (stamp < str(end))))
+def _parse_new(home: Home, ingested: set[str], path: Path) -> list[ParsedFile]:
+    parsed, content_hash = [], cache(partial(content_hash_of, home, path))
+    for position, found in enumerate(tables_in(path)):
+        if isinstance(found, PassedOver) or found.layout.format.kind != "weather":
+            continue
+        if not ingested or staged_id(home, found, position, content_hash()) not in ingested:
+            found.layout.check(found.file.name)
+            parsed.append(found.layout.format.parser.parse(found.read(home.settings.date_order)))
+    return parsed

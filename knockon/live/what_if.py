@@ -13,6 +13,7 @@ from knockon.live.arguments import FlightName, parse_time
 from knockon.live.forecast import LiveForecast
 from knockon.models.default.what_if import Hold, impose
 from knockon.models.inputs import Flags, numbers
+from knockon.sources.airports import airport_code
 
 LONGEST_MIN = 1440
 WHAT_IF_COLUMNS = ("p_late_before", "delay_p50_before_min", "added_min")
@@ -98,7 +99,7 @@ def _parse_hold(text: str, as_of: datetime) -> tuple[str, datetime, datetime]:
         raise UserError(
             f"--hold {text!r}: the period must last at most 24 hours, and end after its start and after --as-of"
         )
-    return match[1].upper(), start, end
+    return airport_code(match[1]), start, end
 
 
 def _parse_clock_or_time(text: str, after: datetime) -> datetime:

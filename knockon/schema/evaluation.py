@@ -146,5 +146,5 @@ REPLICATION = Table(
         hindsight("last_day", "date", "Last day of our data"),
     ),
     ("paper", "contender", "slice", "metric"),
-    code_version=1,
+    code_version=2,
 )

@@ -19,6 +19,11 @@ FLIGHTS = Table(
     (
         *FLIGHT_KEY,
         TAIL,
+        *(
+            Column(f"{end}_{part}", "varchar", Known.SCHEDULE, f"{name}'s {meaning}")
+            for end, name in (("origin", "Origin"), ("dest", "Destination"))
+            for part, meaning in (("city", "city as BTS names it, such as Atlanta, GA"), ("state", "state code"))
+        ),
         SCHED_DEP,
         Column("sched_arr_utc", "timestamp", Known.SCHEDULE, "Scheduled arrival", "UTC", is_required=True),
         Column("sched_dep_local", "timestamp", Known.SCHEDULE, "Scheduled departure on the origin's clock"),
@@ -32,9 +37,27 @@ FLIGHTS = Table(
         Column("arr_delay_min", "integer", Known.ON_BLOCK, "Arrival delay; early is negative", "minutes", DELAY_BOUNDS),
         Column("taxi_out_min", "integer", Known.WHEELS_OFF, "Time from off-block to wheels-off", "minutes"),
         Column("taxi_in_min", "integer", Known.ON_BLOCK, "Time from wheels-on to on-block", "minutes"),
+        Column(
+            "first_dep_utc",
+            "timestamp",
+            Known.HINDSIGHT,
+            "First off-block of a flight that returned to its gate",
+            "UTC",
+        ),
+        Column(
+            "gate_return_total_min", "integer", Known.HINDSIGHT, "Time off the gate before returns to it", "minutes"
+        ),
+        Column("gate_return_longest_min", "integer", Known.HINDSIGHT, "The longest of those times", "minutes"),
         Column("is_cancelled", "boolean", Known.HINDSIGHT, "The flight was cancelled", is_required=True),
-        Column("cancellation_cause", "varchar", Known.HINDSIGHT, "Reported cause: carrier, weather, nas or security"),
-        Column("is_diverted", "boolean", Known.HINDSIGHT, "The flight landed elsewhere first", is_required=True),
+        Column(
+            "cancellation_cause",
+            "varchar",
+            Known.HINDSIGHT,
+            "Reported cause: carrier, weather, nas, security, or section_511b for code E",
+        ),
+        Column(
+            "is_diverted", "boolean", Known.HINDSIGHT, "The flight landed elsewhere first; null if its file cannot tell"
+        ),
         Column(
             "is_extreme",
             "boolean",
@@ -61,11 +84,11 @@ FLIGHTS = Table(
     ),
     KEY,
     order=KEY,
-    code_version=1,
+    code_version=2,
 )
 
-# The fields of a BTS row that knockon reads, with their headers in the monthly zips, the web form's export and the
-# small layout for `knockon forecast`. Where a file has several of a field's headers, the first one listed is used.
+# The fields of a flight that knockon reads, with their headers in BTS's monthly zips and in the web form's export.
+# Where a file has several of a field's headers, the first one listed is used.
 SOURCE_FIELDS = {
     "flight_date": ("FlightDate", "FL_DATE"),
     "year": ("Year",),
@@ -78,19 +101,17 @@ SOURCE_FIELDS = {
         "Reporting_Airline",
         "Operating_Airline",
         "OP_UNIQUE_CARRIER",
-        "carrier",
     ),
     "flight_number": (
         "Flight_Number_Reporting_Airline",
         "Flight_Number_Operating_Airline",
         "OP_CARRIER_FL_NUM",
-        "flight_number",
     ),
     "origin": ("Origin",),
     "dest": ("Dest",),
-    "tail": ("Tail_Number", "TAIL_NUM", "tail"),
-    "sched_dep_time": ("CRS_DEP_TIME", "sched_dep_time"),
-    "sched_arr_time": ("CRS_ARR_TIME", "sched_arr_time"),
+    "tail": ("Tail_Number", "TAIL_NUM"),
+    "sched_dep_time": ("CRS_DEP_TIME",),
+    "sched_arr_time": ("CRS_ARR_TIME",),
     "sched_elapsed": ("CRS_ELAPSED_TIME",),
     "dep_time": ("DEP_TIME",),
     "arr_time": ("ARR_TIME",),
@@ -106,6 +127,13 @@ SOURCE_FIELDS = {
     "diverted": ("Diverted",),
     "codeshare_swap": ("Duplicate", "DUP"),
     **{f"{cause}_delay": (f"{cause.upper()}_DELAY",) for cause in CAUSES},
+    "origin_city": ("OriginCityName",),
+    "origin_state": ("OriginState", "ORIGIN_STATE_ABR"),
+    "dest_city": ("DestCityName",),
+    "dest_state": ("DestState", "DEST_STATE_ABR"),
+    "first_dep_time": ("FirstDepTime",),
+    "gate_return_total": ("TotalAddGTime",),
+    "gate_return_longest": ("LongestAddGTime",),
 }
 
 REJECTED_FLIGHTS = Table(
@@ -116,10 +144,15 @@ REJECTED_FLIGHTS = Table(
         Column("reason", "varchar", Known.HINDSIGHT, "Why the row was left out"),
         Column("source_file", "varchar", Known.HINDSIGHT, "Name of the file that held it"),
         *(Column(name, "varchar", Known.HINDSIGHT, f"{names[0]}, as read") for name, names in SOURCE_FIELDS.items()),
-        Column("damaged_line", "varchar", Known.HINDSIGHT, "The whole line, where it could not be split into fields"),
+        Column(
+            "damaged_line",
+            "varchar",
+            Known.HINDSIGHT,
+            "The whole line, where it could not be split into fields, or may be cut short",
+        ),
     ),
     key=(),
-    code_version=1,
+    code_version=2,
 )
 
 ROTATIONS = Table(

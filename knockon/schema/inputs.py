@@ -328,7 +328,7 @@ FEATURES = Table(
     "One row per flight and horizon, for flights still on the gate at the cutoff: model inputs, and no outcome.",
     (*FLIGHT_KEY, HORIZON, CUTOFF, SCHED_DEP, *PAPER_INPUTS, *EXTRA_INPUTS),
     (*KEY, "horizon_min"),
-    code_version=1,
+    code_version=2,
 )
 
 # A model is only ever given these columns to choose from, so an outcome that travels in the same rows cannot be read.

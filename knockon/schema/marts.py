@@ -113,7 +113,7 @@ def _daily(name: str, what: str, *by: Column) -> Table:
     measures = (
         _column("flights", "Flights scheduled"),
         _column("cancellations", "Those cancelled"),
-        _column("diversions", "Those diverted"),
+        _column("diversions", "Those diverted; null if the files cannot tell"),
         _column("late_departures", f"Those that flew, and left over {LATE_MIN} minutes late"),
         _column("late_arrivals", f"Those that arrived over {LATE_MIN} minutes late"),
         _column("extreme_delays", f"Those that left over {EXTREME_MIN} minutes late"),
@@ -122,7 +122,7 @@ def _daily(name: str, what: str, *by: Column) -> Table:
         _minutes("mean_dep_delay_min", "Mean departure delay of those that flew, with early ones negative"),
         _column("late_share", "Late departures over flights that flew", "double"),
     )
-    return Table(name, f"One row per day and {what}.", (DAY, *by, *measures), key, order=key, code_version=1)
+    return Table(name, f"One row per day and {what}.", (DAY, *by, *measures), key, order=key, code_version=2)
 
 
 DAILY_AIRPORTS = _daily("daily_airports", "airport, over the flights scheduled to leave it", AIRPORT)
@@ -149,7 +149,7 @@ EXTREME_EVENTS = Table(
     ),
     ("first_day",),
     order=("first_day",),
-    code_version=1,
+    code_version=2,
 )
 
 EVENT_COSTS = Table(
@@ -179,5 +179,5 @@ QUALITY_WARNINGS = Table(
         hindsight("message", "varchar", "What was found"),
     ),
     ("month", "warning"),
-    code_version=1,
+    code_version=2,
 )

@@ -24,6 +24,8 @@ CONDITIONS = (
     Column("is_fog", "boolean", Known.REPORT, "Fog or mist"),
 )
 
+RAIN_SINCE = "Precipitation since the last routine report, which at most stations is an hour earlier"
+
 WEATHER = Table(
     "weather",
     "One row per airport and report. Only routine reports carry precipitation, so its sum is the true total.",
@@ -32,7 +34,7 @@ WEATHER = Table(
         Column("observed_utc", "timestamp", Known.REPORT, "Time of the observation", "UTC", is_required=True),
         Column("station", "varchar", Known.SCHEDULE, "Station's WBAN number, or its NOAA id where it has none"),
         Column("is_routine", "boolean", Known.REPORT, "The hourly report, as opposed to a special one"),
-        *MEASURES,
+        *(replace(each, meaning=RAIN_SINCE) if each.name == "precipitation_mm" else each for each in MEASURES),
         *CONDITIONS,
         Column("is_trace", "boolean", Known.REPORT, "Precipitation too slight to measure, stored as 0"),
         Column("present_weather", "varchar", Known.REPORT, "NOAA's present-weather groups, as published"),
@@ -45,7 +47,7 @@ WEATHER = Table(
     ("airport", "observed_utc"),
     order=("airport", "observed_utc"),
     published_rows="not is_margin",
-    code_version=1,
+    code_version=2,
 )
 
 WEATHER_HOURLY = Table(
@@ -60,12 +62,12 @@ WEATHER_HOURLY = Table(
                 f"{measure.name.rpartition('_')[0]}_fill",
                 "varchar",
                 Known.HINDSIGHT,
-                f"Source of {measure.name}: observed, linear, history, neighbour or missing",
+                f"Source of {measure.name}: observed, linear, neighbour, last, history or missing",
             )
             for measure in MEASURES
         ),
     ),
     ("airport", "hour_utc"),
     order=("airport", "hour_utc"),
-    code_version=1,
+    code_version=2,
 )

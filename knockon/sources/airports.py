@@ -25,15 +25,20 @@ class Airport:
     latitude: float
     longitude: float
 
+    @property
+    def position(self) -> tuple[float, float]:
+        return self.latitude, self.longitude
 
-# These are in BTS's records, but airportsdata lacks them because they have closed or been renamed.
+
+# These are in BTS's records, but airportsdata lacks them, or has another airport under their code.
 FORMER_AIRPORTS = (
     Airport("PFN", "KPFN", "America/Chicago", 30.212, -85.683),
     Airport("ISN", "KISN", "America/Chicago", 48.178, -103.642),
     Airport("PBI", "KPBI", "America/New_York", 26.683, -80.096),
-    Airport("TKI", "", "America/Sitka", 55.937, -133.327),
-    Airport("DJT", "KDJT", "America/New_York", 26.683, -80.096),
+    Airport("TKI", "KTKI", "America/Chicago", 33.178, -96.590),  # BTS's TKI is McKinney, and IATA's is in Alaska
 )
+# An airport that changes its code keeps the one that its history, and every model trained on it, has.
+RENAMED = {"DJT": "PBI", "KDJT": "PBI"}
 
 
 def _time_zone(entry: airportsdata.Airport) -> str:
@@ -47,9 +52,19 @@ def airports() -> dict[str, Airport]:
     listed = {
         code: Airport(code, entry["icao"], _time_zone(entry), entry["lat"], entry["lon"])
         for code, entry in airportsdata.load("IATA").items()
-        if entry["country"] in COUNTRIES
+        if entry["country"] in COUNTRIES and code not in RENAMED
     }
     return listed | {airport.code: airport for airport in FORMER_AIRPORTS}
+
+
+def airport_code(text: str) -> str:
+    """The code that knockon has for an airport, from that code, a later one or its ICAO code."""
+    return _other_codes().get(text.upper(), text.upper())
+
+
+@cache
+def _other_codes() -> dict[str, str]:
+    return {airport.icao: code for code, airport in airports().items() if len(airport.icao) == 4} | RENAMED
 
 
 @cache
@@ -64,7 +79,9 @@ def standard_offset_min(airport: str, month: str) -> int:
     return ((local.utcoffset() or timedelta()) - (local.dst() or timedelta())) // timedelta(minutes=1)
 
 
-def distances_km(latitude: float, longitude: float, latitudes: ArrayLike, longitudes: ArrayLike) -> NDArray[np.float64]:
+def distances_km(
+    latitude: ArrayLike, longitude: ArrayLike, latitudes: ArrayLike, longitudes: ArrayLike
+) -> NDArray[np.float64]:
     here, there = np.radians(latitude), np.radians(latitudes)
     across = np.radians(np.subtract(longitudes, longitude))
     haversine = np.sin((there - here) / 2) ** 2 + np.cos(here) * np.cos(there) * np.sin(across / 2) ** 2

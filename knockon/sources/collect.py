@@ -4,27 +4,42 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from knockon.errors import UserError
+from knockon.months import as_ranges, shift
 from knockon.progress import log, track
 from knockon.schema import FLIGHTS
 from knockon.sources import publishers
+from knockon.sources.containers import PassedOver
 from knockon.sources.download import Downloader, stored_edition
-from knockon.sources.folder import files_under, is_simulated, stage_all, station_list_among, tables_in
+from knockon.sources.folder import files_under, is_simulated, stage_files, stage_folder, station_list_among
 from knockon.sources.manifests import Manifest, read_manifest, write_manifest
-from knockon.sources.staging import StagedFile
+from knockon.sources.publishers import period_in_name
+from knockon.sources.staged_files import StagedFile
+from knockon.sources.staging import Findings
 from knockon.sources.stations import match_stations
+from knockon.sources.summary import log_summary, reasons_text
 from knockon.sources.weather_downloads import WeatherDownloads, months_with_margins
 from knockon.storage.database import connect, fetch_rows
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
 
+MOST_REFUSALS = 10
+
 
 def collect_flights(home: Home, months: list[str], source: Path | None) -> dict[str, Manifest]:
     """A month that is not found keeps the files that it had."""
-    paths = files_under(home, source) if source else []
+    if source and not source.exists():
+        raise UserError(f"the source {source} does not exist")
     home.require_data_kind(is_simulated(source))
-    if not source:
-        paths = _download_flights(home, months)
-    staged = stage_all(home, list(tables_in(paths, "flights", months)), months)
+    if source:
+        found = stage_folder(home, source, "flights", months)
+    else:
+        found = stage_files(home, _download_flights(home, months), "flights")
+    staged = _usable(found, set(months), months)
+    # Both searches of a folder come upon the files that hold no table, and this one reports them.
+    passed_over = [each for each in found.passed_over if source and not _is_margin_weather(each, months)] + found.unfit
+    log_summary(home, "flights", source, found.staged, passed_over, {})
+    if source and not (staged or found.other_kind):
+        _require_stored(home, months, source, passed_over)
     for month in months:
         if files := [file for file in staged if month in file.rows_by_month]:
             edition = {} if source else stored_edition(publishers.bts_location(home, month).path)
@@ -47,15 +62,15 @@ def _download_flights(home: Home, months: list[str]) -> list[Path]:
 def collect_weather(home: Home, months: list[str], source: Path | None, replace: bool) -> dict[str, Manifest]:
     """New files are added to those that a month had, unless `replace` is set."""
     flown = _flown_airports(home, months)
+    wanted = {near for month in months for near in months_with_margins(month)}
     if source:
-        paths = files_under(home, source)
-        wanted = sorted({near for month in months for near in months_with_margins(month)})
-        listed, failures = station_list_among(paths), 0
-        staged = stage_all(home, list(tables_in(paths, "weather", wanted)), months)
+        found = stage_folder(home, source, "weather", wanted)
+        listed, failures = station_list_among(files_under(home, source)), 0
     else:
         downloads = WeatherDownloads(home)
-        staged = downloads.stage(flown)
+        found = downloads.stage(flown)
         listed, failures = downloads.listed, downloads.failures
+    staged = _usable(found, wanted, months)
 
     for month in months:
         earlier = Manifest() if replace else read_manifest(home, "weather", month)
@@ -69,11 +84,43 @@ def collect_weather(home: Home, months: list[str], source: Path | None, replace:
         if matched or flown[month]:
             write_manifest(home, "weather", month, Manifest(files, matched, not source, is_incomplete=failures > 0))
     manifests = {month: read_manifest(home, "weather", month) for month in months}
-    if source and not any(flown.values()) and not any(manifest.stations for manifest in manifests.values()):
-        period = " to ".join(sorted({months[0], months[-1]}))
-        hint = "; this is the demo's home, so give real data another --home" if home.is_simulated else ""
-        raise UserError(f"no file under {source} holds flights or weather for {period}{hint}")
+    airports: dict[str, list[str]] = {}
+    for airport, station in sorted({pair for manifest in manifests.values() for pair in manifest.stations.items()}):
+        airports.setdefault(station, []).append(airport)
+    log_summary(home, "weather", source, found.staged, found.unfit, airports)
+    if source and not any(flown.values()):
+        _require_stored(home, months, source, found.passed_over + found.unfit)
     return manifests
+
+
+def _usable(found: Findings, wanted: set[str], months: list[str]) -> list[StagedFile]:
+    """The files with rows in the wanted months. The others join the unfit ones, unless they stop the run.
+
+    A file that cannot be parsed stops it, unless it is known to be about other months.
+    """
+    if refusals := [each.message for each in found.refused if not each.months or each.months & set(months)]:
+        raise UserError(" | ".join(refusals[:MOST_REFUSALS]))
+    found.unfit += [PassedOver(each.file, f"it is about other months, and {each.message}") for each in found.refused]
+    others = [(file, staged) for file, staged in found.staged if not staged.rows_by_month.keys() & wanted]
+    found.unfit += [PassedOver(file, f"its rows are of {as_ranges([*each.rows_by_month])}") for file, each in others]
+    found.staged = [(file, staged) for file, staged in found.staged if staged.rows_by_month.keys() & wanted]
+    return list({staged.id: staged for _, staged in found.staged}.values())
+
+
+def _is_margin_weather(passed_over: PassedOver, months: list[str]) -> bool:
+    """Whether it is NOAA's file for the year before, whose last days the search for weather will read."""
+    return period_in_name(passed_over.file.path) == shift(months[0], -1)[:4] != months[0][:4]
+
+
+def _require_stored(home: Home, months: list[str], source: Path, passed_over: list[PassedOver]) -> None:
+    """Raise if the months have nothing, from this source or from an earlier one."""
+    if any(
+        read_manifest(home, "flights", each).files or read_manifest(home, "weather", each).stations for each in months
+    ):
+        return
+    hint = "; this is the demo's home, so give real data another --home" if home.is_simulated else ""
+    reasons = f". Passed over {reasons_text(passed_over, source)}" if passed_over else ""
+    raise UserError(f"no file under {source} holds flights or weather for {as_ranges(months)}{hint}{reasons}")
 
 
 def _revision_key(file: StagedFile) -> tuple[str, ...]:

@@ -2,17 +2,27 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime, timedelta
-from functools import lru_cache
+from datetime import date, datetime, time, timedelta
 
 import dateutil.parser
 
 from knockon.errors import UserError
+from knockon.sources.clocks import read_clock
+from knockon.sources.values import remembering
 from knockon.storage.settings import DateOrder
 
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d{4})(\d\d)(\d\d)")
 YEAR_LAST = re.compile(r"(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)")
+
+
+@remembering
+def date_part(text: str) -> str:
+    """A date without its time of day. A time in a named zone stays on, because it may be another day at the airport."""
+    clock = read_clock(text)
+    if clock and clock.date_text and (clock.utc_offset is None or clock.minute == 0):
+        return clock.date_text
+    return re.sub(r"^(\d{5})[.,]\d+$", r"\1", text)
 
 
 def read_days(
@@ -21,7 +31,7 @@ def read_days(
     """The date of each text that can be read. `months` has the month number that the text's row gives, if any."""
     texts = sorted(date_texts)
     month_first, day_first = (
-        {text: day for text in texts if (day := _read_day(text, is_day_first))} for is_day_first in (False, True)
+        {text: day for text in texts if (day := read_day(text, is_day_first))} for is_day_first in (False, True)
     )
     if month_first == day_first:
         return month_first
@@ -50,8 +60,8 @@ def _is_run_of_days(days: dict[str, date]) -> bool:
     return (max(days.values()) - min(days.values())).days < 2 * len(days)
 
 
-@lru_cache(2**14)
-def _read_day(text: str, is_day_first: bool) -> date | None:
+@remembering
+def read_day(text: str, is_day_first: bool) -> date | None:
     try:
         if match := YEAR_FIRST.fullmatch(text):
             return date(*(int(part) for part in match.groups() if part))
@@ -61,10 +71,11 @@ def _read_day(text: str, is_day_first: bool) -> date | None:
             return date(century + year, *((second, first) if is_day_first else (first, second)))
         if re.fullmatch(r"\d{5}", text):
             return SPREADSHEET_EPOCH + timedelta(days=int(text))
-        if re.search("[A-Za-z]{3}", text):
+        if re.search("[A-Za-z]{3}", text) and ":" not in text:
             # With two different defaults, a part that the text lacks shows as a difference.
-            one, other = (dateutil.parser.parse(text, default=datetime(2000 + n, n, n), dayfirst=True) for n in (1, 2))
-            return one.date() if one == other else None
+            defaults = (datetime(2000 + n, n, n) for n in (1, 2))
+            one, other = (dateutil.parser.parse(text, default=default, dayfirst=True) for default in defaults)
+            return one.date() if one == other and one.time() == time() else None
     except (ValueError, OverflowError):
         pass
     return None

@@ -10,7 +10,7 @@ import requests
 from filelock import FileLock
 
 from knockon.errors import UserError
-from knockon.sources.text_files import MAX_FILE_BYTES
+from knockon.sources.containers import MAX_FILE_BYTES
 from knockon.storage.files import read_json, write_json
 from knockon.storage.settings import Downloads
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from knockon.errors import UserError
 from knockon.sources.file_format import Kind
-from knockon.sources.staging import StagedFile
+from knockon.sources.staged_files import StagedFile
 from knockon.storage.files import digest, read_json, write_json
 from knockon.storage.home import Home
 

@@ -1,15 +1,16 @@
 """Where BTS and NOAA keep their files, and how to tell a good download from an error page."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from knockon.errors import UserError
-from knockon.sources.delimited import check_complete, find_tables
+from knockon.sources.containers import PassedOver
+from knockon.sources.distinct_values import DistinctValues
 from knockon.sources.download import Downloader, Fetched
 from knockon.sources.file_format import Kind
 from knockon.sources.stations import STATION_LIST, read_station_list
+from knockon.sources.tables import tables_in
 from knockon.storage.home import Home
 
 BTS_NAMES = {
@@ -63,17 +64,8 @@ def fetch_from_noaa(home: Home, downloader: Downloader, target: Path) -> Fetched
     return downloader.fetch(url, target, validate)
 
 
-def has_publisher_name(path: Path) -> bool:
-    return _period_in_name(path) is not None
-
-
-def may_hold(path: Path, months: Iterable[str]) -> bool:
-    """False only where the publisher's own name for the file says that it is about another time."""
-    period = _period_in_name(path)
-    return period is None or any(month.startswith(period) for month in months)
-
-
-def _period_in_name(path: Path) -> str | None:
+def period_in_name(path: Path) -> str | None:
+    """The month or the year, if the file has the name that BTS or NOAA gives it."""
     if match := re.fullmatch(r"On_Time_\w+_Performance_[\w()]+_(\d{4})_(\d\d?)\.(?:zip|csv)", path.name):
         return f"{match[1]}-{int(match[2]):02}"
     match = re.fullmatch(r"LCD_\w{11}_(\d{4})\.csv", path.name)
@@ -81,9 +73,16 @@ def _period_in_name(path: Path) -> str | None:
 
 
 def _validate(path: Path, kind: Kind) -> None:
-    tables = [table for table in find_tables(path) if table.format.kind == kind]
-    if not tables:
+    """Raise unless the file is whole: a zip's checksum holds, and the last row has all its fields."""
+    has_table = False
+    for found in tables_in(path):
+        if isinstance(found, PassedOver):
+            if found.is_unreadable:
+                raise UserError(f"{found.file.name}: {found.reason}")
+        elif found.layout.format.kind == kind:
+            has_table = True
+            found.layout.check("the response")
+            if DistinctValues.of(found.read_rows(), "is_cut").where().any():
+                raise UserError(f"{found.file.name} ends in the middle of a row")
+    if not has_table:
         raise UserError(f"the response holds no {kind} table; it may be an error page")
-    for table in tables:
-        table.format.check_header(table.header, "the response")
-        check_complete(table)

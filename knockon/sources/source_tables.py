@@ -1,24 +1,21 @@
 """Store a month of `flights`, `rejected_flights` or `weather` from its staged files."""
 
-from pathlib import Path
-
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet
 from duckdb import DuckDBPyConnection
 
+from knockon.months import first_day, last_day
 from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
-from knockon.schema.flights import SOURCE_FIELDS
-from knockon.sources.airports import AIRPORTS_VERSION, airports_table
-from knockon.sources.anomalies import noise_cells
-from knockon.sources.cleaning import Rejection, clean_flights, clean_weather
+from knockon.sources.airports import AIRPORTS_VERSION
+from knockon.sources.anomalies import anomalies
+from knockon.sources.flight_cleaning import Rejection, clean_flights
 from knockon.sources.manifests import rollback_on_failure
+from knockon.sources.staged_files import staged_flights, staged_reports
+from knockon.sources.weather_cleaning import clean_weather
 from knockon.storage.database import (
     connect,
     create_view,
     fetch_rows,
-    fetch_table,
-    query,
     scan,
     span_of_month,
     with_declared_columns,
@@ -40,13 +37,13 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
         input_hash = digest(manifest.content_hash, AIRPORTS_VERSION)
         if not files or (flights.is_up_to_date(input_hash) and rejected.is_up_to_date(input_hash)):
             return False
-        with connect(home, **span_of_month(month)) as db:
-            db.register("airports", airports_table())
-            rows = pa.concat_tables(_read_month(file.path(home), month) for file in files)
-            _refuse_mostly_unusable(clean_flights(db, rows), rows.num_rows, month, [file.name for file in files])
-            db.register("noise_cells", noise_cells(fetch_table(db, "staging/grid_cells")))
-            flights.write(db, query("staging/flights"), input_hash, lambda: _check(db, flights, replace))
-            rejected.write(db, query("staging/rejected_flights"), input_hash)
+        with connect(home) as db:
+            rows = [staged_flights(home, file, month) for file in files]
+            clean = clean_flights(db, rows, (first_day(month), last_day(month)))
+            _refuse_mostly_unusable(clean.rejections, sum(map(len, rows)), month, [file.name for file in files])
+            kept = clean.kept.append_column("is_anomaly", pa.array(anomalies(clean.kept)))
+            flights.write(db, kept, input_hash, lambda: _check(db, flights, replace))
+            rejected.write_tables(db, [_as_read(clean.rejected, month)], input_hash)
     return True
 
 
@@ -60,17 +57,17 @@ def build_weather(home: Home, month: str, replace: bool) -> bool:
         with connect(home, **span_of_month(month)) as db:
             select = with_declared_columns(WEATHER)
             if manifest.stations:
-                paths = [file.path(home) for file in manifest.files]
-                create_view(db, "source_reports", scan(paths, "file_index as file_rank"))
-                select = clean_weather(db, manifest.stations, month)
-            weather.write(db, select, input_hash, lambda: _check(db, weather, replace))
+                reports = [staged_reports(home, file) for file in manifest.files]
+                select = clean_weather(db, reports, manifest.stations, month, (first_day(month), last_day(month)))
+            weather.write(db, db.sql(select).to_arrow_table(), input_hash, lambda: _check(db, weather, replace))
     return True
 
 
-def _read_month(path: Path, month: str) -> pa.Table:
-    text_columns = [*SOURCE_FIELDS, "damaged_line", "source_file"]
-    with path.open("rb") as file:
-        return pyarrow.parquet.read_table(file, read_dictionary=text_columns, filters=pc.field("month") == month)
+def _as_read(rejected: pa.Table, month: str) -> pa.Table:
+    """The rejected rows as text, in which an empty field is null."""
+    columns = {name: rejected[name].cast(pa.string()) for name in rejected.schema.names}
+    columns = {name: pc.if_else(pc.equal(column, ""), None, column) for name, column in columns.items()}
+    return pa.table(columns | {"month": pa.repeat(month, rejected.num_rows)})
 
 
 def _refuse_mostly_unusable(rejections: list[Rejection], total: int, month: str, file_names: list[str]) -> None:

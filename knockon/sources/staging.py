@@ -1,62 +1,65 @@
 """Parse each raw file once, into a Parquet file that is named after the raw file's content."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
-
-import pyarrow.compute as pc
-from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
 from knockon.progress import track
-from knockon.sources.delimited import SourceTable, read_rows
-from knockon.sources.file_format import ParsedFile
-from knockon.sources.parsing import parse_tables
-from knockon.sources.stations import Station
-from knockon.storage.database import connection_per_thread
-from knockon.storage.files import (
-    atomic_write,
-    digest,
-    file_digest,
-    file_identity,
-    is_settled,
-    read_json,
-    write_json,
-)
+from knockon.sources.containers import PassedOver, SourceFile
+from knockon.sources.file_format import Kind
+from knockon.sources.staged_files import StagedFile, find_staged, write_staged
+from knockon.sources.tables import SourceTable, tables_in
+from knockon.storage.files import atomic_write, digest, file_digest, file_identity, is_settled, read_json, write_json
 from knockon.storage.home import Home
-from knockon.storage.parquet import ROW_GROUP, write_parquet
 
-BATCH_BYTES = 2**26
 THREADS = 3  # two keep the cores busy while one waits for the disk
+NO_ROWS = "it has a header, but no flights or hourly reports"
 
 
 @dataclass(frozen=True)
-class StagedFile:
-    id: str
-    name: str
-    rows_by_month: dict[str, int]
-    stations: list[Station] = field(default_factory=list)
-
-    @classmethod
-    def from_json(cls, stored: dict[str, Any]) -> "StagedFile":
-        stations = [Station(**station) for station in stored["stations"]]
-        return cls(stored["id"], stored["name"], stored["rows_by_month"], stations)
-
-    def path(self, home: Home) -> Path:
-        return home.staged / f"{self.id}.parquet"
+class Refusal:
+    file: SourceFile
+    message: str
+    months: set[str] = field(default_factory=set)  # that the file is about; empty if they cannot be told
 
 
-def staged_id(home: Home, table: SourceTable, content_hash: str = "") -> str:
-    """A hash of everything that decides what the table is parsed into."""
-    file, format = table.file, table.format
-    content_hash = content_hash or _content_hash(home, file.path)
-    return digest(content_hash, file.name, file.member, home.settings.date_order, format.name, format.code_version)
+@dataclass
+class Findings:
+    """What became of everything in some files, when they were searched for one kind of table."""
+
+    staged: list[tuple[SourceFile, StagedFile]] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
+    passed_over: list[PassedOver] = field(default_factory=list)  # by a search for any kind
+    unfit: list[PassedOver] = field(default_factory=list)  # tables of this kind that have nothing to store
+    other_kind: list[SourceFile] = field(default_factory=list)
+
+    @property
+    def has_table(self) -> bool:
+        return bool(self.staged or self.refused or self.unfit or self.other_kind)
+
+    def add(self, other: "Findings") -> None:
+        for name, found in vars(other).items():
+            getattr(self, name).extend(found)
 
 
-def _content_hash(home: Home, path: Path, remember: bool = False) -> str:
+def stage(home: Home, paths: Sequence[Path], kind: Kind) -> list[Findings]:
+    """The findings in each of the files."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return list(track(pool.map(partial(_stage_path, home, kind), paths), "Reading files", len(paths)))
+
+
+def staged_id(home: Home, table: SourceTable, position: int, content_hash: str) -> str:
+    """A hash of everything that decides what a table is parsed into. `position` is its place in its file."""
+    format = table.layout.format
+    return digest(content_hash, table.file.name, position, home.settings.date_order, format.name, format.code_version)
+
+
+def content_hash_of(home: Home, path: Path, remember: bool = False) -> str:
     """A year of weather is 2 GB, so a file is hashed again only if its size or its times have changed."""
     cached, can_remember = home.staged / f"{digest(file_identity(path))}.seen", is_settled(path)
     if remembered := read_json(cached):
@@ -67,73 +70,45 @@ def _content_hash(home: Home, path: Path, remember: bool = False) -> str:
     return content_hash
 
 
-def stage(home: Home, tables: Sequence[SourceTable]) -> list[StagedFile | UserError]:
-    """For each table, its staged file or the reason why it could not be parsed."""
-    with connection_per_thread(home) as connection, ThreadPoolExecutor(THREADS) as pool:
-
-        def attempt(batch: list[SourceTable]) -> list[StagedFile | UserError]:
-            try:
-                return [*_stage_batch(home, connection, batch)]
-            except UserError as error:
-                if len(batch) == 1:
-                    return [error]
-                # Each file is tried again alone, to find out which ones are at fault.
-                return [result for table in batch for result in attempt([table])]
-
-        results = (result for batch in pool.map(attempt, _batches(tables)) for result in batch)
-        return list(track(results, "Reading files", len(tables)))
-
-
-def _batches(tables: Sequence[SourceTable]) -> Iterator[list[SourceTable]]:
-    batch: list[SourceTable] = []
-    for table in tables:
-        if batch and not _can_join(batch, table):
-            yield batch
-            batch = []
-        batch.append(table)
-    if batch:
-        yield batch
+def _stage_path(home: Home, kind: Kind, path: Path) -> Findings:
+    findings, content_hash = Findings(), cache(partial(content_hash_of, home, path, remember=True))
+    for position, found in enumerate(tables_in(path)):
+        if isinstance(found, PassedOver):
+            findings.passed_over.append(found)
+        elif found.layout.format.kind != kind:
+            findings.other_kind.append(found.file)
+        elif reason := found.layout.why_not_a_record:
+            findings.unfit.append(PassedOver(found.file, reason))
+        else:
+            findings.add(_stage_table(home, found, staged_id(home, found, position, content_hash())))
+    if findings.staged:
+        _keep_raw_copy(home, path, content_hash())
+    # An archive that breaks off after some tables may have held more.
+    if findings.staged and not findings.refused:
+        broken = [each for each in findings.passed_over if each.is_unreadable and not each.file.members]
+        findings.refused += [Refusal(each.file, f"{each.file.name}: {each.reason}") for each in broken]
+    return findings
 
 
-def _can_join(batch: list[SourceTable], table: SourceTable) -> bool:
-    size = sum(each.file.size for each in (*batch, table))
-    return table.format.is_parsed_in_batches and table.format is batch[0].format and size <= BATCH_BYTES
-
-
-def _stage_batch(
-    home: Home, connection: Callable[[], DuckDBPyConnection], tables: list[SourceTable]
-) -> list[StagedFile]:
-    hashes = {table.file.path: _content_hash(home, table.file.path, remember=True) for table in tables}
-    ids = [staged_id(home, table, hashes[table.file.path]) for table in tables]
-    staged = {id: found for id in ids if (found := _find_staged(home, id))}
-    new = {id: table for id, table in zip(ids, tables, strict=True) if id not in staged}
-    for table in new.values():
-        table.format.check_header(table.header, table.file.name)
-    if new:
-        results = parse_tables(home, connection(), list(new.values()), [read_rows(table) for table in new.values()])
-        for (id, table), parsed in zip(new.items(), results, strict=True):
-            _keep_raw_copy(home, table.file.path, hashes[table.file.path])
-            staged[id] = _write_staged(home, id, table.file.name, parsed)
-    return [staged[id] for id in ids]
-
-
-def _find_staged(home: Home, id: str) -> StagedFile | None:
-    description, rows = home.staged / f"{id}.json", home.staged / f"{id}.parquet"
-    stored = read_json(description)
-    if not (stored and rows.exists()):
-        return None
-    for path in (description, rows):
-        path.touch()  # the clean-up removes only files that have not been used for a while
-    return StagedFile.from_json(stored)
-
-
-def _write_staged(home: Home, id: str, name: str, parsed: ParsedFile) -> StagedFile:
-    counts = {count["values"]: count["counts"] for count in pc.value_counts(parsed.rows["month"]).to_pylist()}
-    file = StagedFile(id, name, dict(sorted(counts.items())), parsed.stations)
-    with atomic_write(file.path(home)) as draft:
-        write_parquet(parsed.rows.combine_chunks().to_reader(ROW_GROUP), draft, filtered_by=["month", "local_time"])
-    write_json(file.path(home).with_suffix(".json"), file)
-    return file
+def _stage_table(home: Home, table: SourceTable, id: str) -> Findings:
+    if staged := find_staged(home, id):
+        return Findings(staged=[(table.file, staged)])
+    layout, parser, text = table.layout, table.layout.format.parser, None
+    try:
+        text = table.read(home.settings.date_order)
+        layout.check(table.file.name)
+        parsed = parser.parse(text)
+    except UserError as error:
+        months: set[str] = set()
+        with suppress(UserError):
+            months = parser.months_in(text) if text else months
+        return Findings(refused=[Refusal(table.file, str(error), months)])
+    if reason := parsed.why_not_a_record if parsed.rows_by_month else NO_ROWS:
+        return Findings(unfit=[PassedOver(table.file, reason)])
+    notes = [*parsed.notes, layout.unrecognised_note] if layout.unrecognised else parsed.notes
+    staged = StagedFile(id, table.file.path.name, parsed.rows_by_month, parsed.stations, layout.format.name, notes)
+    write_staged(home, staged, parsed.rows)
+    return Findings(staged=[(table.file, staged)])
 
 
 def _keep_raw_copy(home: Home, path: Path, content_hash: str) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from knockon.sources.airports import airports, distances_km
+from knockon.sources.airports import airport_code, airports, distances_km
 
 STATION_LIST = "lcdv2-station-list.txt"
 MOST_DISTANCE_KM = 12  # JFK and LGA are 17 km apart, and do not share their weather
@@ -56,11 +56,12 @@ def candidate_stations(flown: Iterable[str], listed: StationList, overrides: Map
     stations_near = _nearby_search({id: position for id, position in listed.by_id.items() if id[2] in NETWORKS})
 
     def ranked(airport: str) -> list[str]:
-        distances = stations_near(position_of(airport))
+        distances = stations_near(airports()[airport].position)
         # Of two stations at one airfield, the airport network's has the fuller reports.
         return sorted(distances, key=lambda station: distances[station] + 3 * NETWORKS.index(station[2]))[:CANDIDATES]
 
-    return {airport: overrides[airport].split() if airport in overrides else ranked(airport) for airport in flown}
+    chosen = _by_code(overrides)
+    return {airport: chosen[airport].split() if airport in chosen else ranked(airport) for airport in flown}
 
 
 def match_stations(
@@ -79,21 +80,21 @@ def match_stations(
         elif station.key in listed.by_key:
             positions.setdefault(station.key, listed.by_key[station.key])
     # A station whose position came from the list keeps its airport when a later source comes without the list.
-    matched = {airport: key for airport, key in earlier.items() if key not in positions}
+    matched = {airport: key for airport, key in earlier.items() if key not in positions and airport in airports()}
     stations_near = _nearby_search(positions)
-    airports_near = _nearby_search({code: position_of(code) for code in airports()})
+    airports_near = _nearby_search({code: airport.position for code, airport in airports().items()})
     for airport in flown:
-        if near := stations_near(position_of(airport)):
+        if near := stations_near(airports()[airport].position):
             matched[airport] = next(iter(near))
     for key in sorted(positions.keys() - matched.values()):
         if near := airports_near(positions[key]):
             matched.setdefault(next(iter(near)), key)
-    matched |= {airport: station_key(station) for airport, station in overrides.items() if airport in airports()}
+    matched |= {airport: station_key(station) for airport, station in _by_code(overrides).items()}
     return {airport: key for airport, key in sorted(matched.items()) if key in keys}
 
 
-def position_of(airport: str) -> Position:
-    return airports()[airport].latitude, airports()[airport].longitude
+def _by_code(overrides: Mapping[str, str]) -> dict[str, str]:
+    return {airport_code(name): station for name, station in overrides.items() if airport_code(name) in airports()}
 
 
 def _nearby_search(positions: Mapping[str, Position]) -> Callable[[Position], dict[str, float]]:

@@ -7,13 +7,11 @@ flights from loading.
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from knockon.errors import UserError
 from knockon.months import shift
 from knockon.progress import log, track
 from knockon.sources import publishers
-from knockon.sources.delimited import SourceTable, find_tables
 from knockon.sources.download import Downloader, DownloadError
-from knockon.sources.staging import StagedFile, stage
+from knockon.sources.staging import Findings, stage
 from knockon.sources.stations import StationList, candidate_stations, read_station_list
 from knockon.storage.home import Home
 
@@ -31,7 +29,7 @@ class WeatherDownloads:
         self.listed = StationList({})
         self.failures = 0
 
-    def stage(self, airports_by_month: dict[str, list[str]]) -> list[StagedFile]:
+    def stage(self, airports_by_month: dict[str, list[str]]) -> Findings:
         """Try each airport's best station, then its next for the months that are still missing, and so on."""
         missing_months: dict[str, set[str]] = {}
         for month, airports in airports_by_month.items():
@@ -39,21 +37,21 @@ class WeatherDownloads:
                 for airport in airports:
                     missing_months.setdefault(airport, set()).add(month)
         if not missing_months:
-            return []
+            return Findings()
         log(f"Checking NOAA for the weather of {len(missing_months)} airports")
         self.listed = read_station_list(self._fetch(publishers.station_list_file(self.home)))
         candidates = candidate_stations(missing_months, self.listed, self.home.settings.stations)
-        staged: dict[str, StagedFile] = {}
+        findings = Findings()
         for rank in range(max(map(len, candidates.values()))):
             stations = {airport: ids[rank] for airport, ids in candidates.items() if rank < len(ids)}
-            for airport, file in self._stage_stations(stations, missing_months):
-                staged[file.id] = file
-                missing_months[airport] -= file.rows_by_month.keys()
+            for airport, found in self._stage_stations(stations, missing_months):
+                findings.staged += [each for each in found.staged if each not in findings.staged]
+                missing_months[airport] -= {month for _, file in found.staged for month in file.rows_by_month}
         if self.failures:
             log(f"Warning: {self.failures} weather download(s) failed; the next run tries them again")
-        return list(staged.values())
+        return findings
 
-    def _stage_stations(self, stations: dict[str, str], months: dict[str, set[str]]) -> list[tuple[str, StagedFile]]:
+    def _stage_stations(self, stations: dict[str, str], months: dict[str, set[str]]) -> list[tuple[str, Findings]]:
         """The files of each airport's station for that airport's months, each with its airport."""
         wanted = [
             (airport, publishers.station_year_file(self.home, station, year))
@@ -61,24 +59,14 @@ class WeatherDownloads:
             for year in sorted({int(near[:4]) for month in months[airport] for near in months_with_margins(month)})
         ]
         with ThreadPoolExecutor(self.home.settings.downloads.connections) as pool:
-            fetched = track(
-                pool.map(self._fetch_tables, [path for _, path in wanted]), "Downloading weather", len(wanted)
-            )
-            tables = [(airport, table) for found, (airport, _) in zip(fetched, wanted, strict=True) for table in found]
-        staged = []
-        for (airport, _), result in zip(tables, stage(self.home, [table for _, table in tables]), strict=True):
-            if isinstance(result, StagedFile):
-                staged.append((airport, result))
-            else:
-                log(f"Warning: left out {result}")
-        return staged
-
-    def _fetch_tables(self, target: Path) -> list[SourceTable]:
-        try:
-            return find_tables(target) if self._fetch(target) else []
-        except UserError as error:
-            log(f"Warning: left out {error}")
-            return []
+            fetches = track(pool.map(self._fetch, [path for _, path in wanted]), "Downloading weather", len(wanted))
+            fetched = [(airport, path) for path, (airport, _) in zip(fetches, wanted, strict=True) if path]
+        findings = stage(self.home, [path for _, path in fetched], "weather")
+        for found in findings:
+            problems = [f"{each.file.name}: {each.reason}" for each in found.passed_over]
+            for problem in (*problems, *(refusal.message for refusal in found.refused)):
+                log(f"Warning: left out {problem}")
+        return [(airport, found) for (airport, _), found in zip(fetched, findings, strict=True)]
 
     def _fetch(self, target: Path) -> Path | None:
         try:

@@ -27,12 +27,12 @@ class MaskedColumn:
         values = pa.Array.from_buffers(column.type, len(column), [None, *column.buffers()[1:]], offset=column.offset)
         return cls(values, column.is_valid().to_numpy(zero_copy_only=False))
 
-    def take(self, rows: NDArray[np.int64]) -> pa.Array:
+    def take(self, rows: NDArray[np.integer]) -> pa.Array:
         taken = pc.take(self.values, rows, boundscheck=False)
         if pa.types.is_floating(taken.type):
             is_valid = ~np.isnan(taken.to_numpy())
         elif self.is_valid is not None:
-            is_valid = self.is_valid[rows]
+            is_valid = self.is_valid.take(rows)
         else:
             return taken
         mask = pa.py_buffer(np.packbits(is_valid, bitorder="little"))

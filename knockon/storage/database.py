@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 OFFLINE: dict[str, Any] = {"autoinstall_known_extensions": False}
 # A macro can use only those that were loaded before it.
-MACROS = ("macros/numbers", "macros/text", "macros/time", "macros/flights", "macros/weather", "macros/rotation")
+MACROS = ("macros/numbers", "macros/time", "macros/flights", "macros/weather", "macros/rotation")
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +20,7 @@ SIMULATED_NOTICE = "SIMULATED DATA: these figures say nothing about real flights
 @dataclass(frozen=True)
 class Home:
     root: Path
+    given_settings: Settings | None = field(default=None, compare=False)  # in place of those in its file
 
     @classmethod
     def at(cls, path: Path | str | None = None) -> "Home":
@@ -35,7 +36,7 @@ class Home:
 
     @cached_property
     def settings(self) -> Settings:
-        return load_settings(self.settings_file)
+        return self.given_settings or load_settings(self.settings_file)
 
     @property
     def settings_file(self) -> Path:
@@ -58,6 +59,10 @@ class Home:
         return self.root / "staged"
 
     @property
+    def tables(self) -> Path:
+        return self.root / "tables"
+
+    @property
     def models(self) -> Path:
         return self.root / "models"
 
@@ -68,7 +73,7 @@ class Home:
     @property
     def data_folders(self) -> list[Path]:
         """The folders that no export may write into."""
-        return [self.raw, self.staged, self.root / "tables", self.models]
+        return [self.raw, self.staged, self.tables, self.models]
 
     @property
     def data_docs(self) -> Path:

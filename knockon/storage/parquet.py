@@ -1,13 +1,44 @@
-"""Writing Arrow batches as Parquet. On wide tables Arrow's writer takes a third of the time of DuckDB's."""
+"""Parquet through Arrow, which keeps text dictionary-encoded, and writes wide tables three times as fast as DuckDB."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from pathlib import Path
+from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
+from duckdb import DuckDBPyConnection
+
+from knockon.schema import Table
+from knockon.storage.database import with_declared_columns
 
 ROW_GROUP = 122_880  # the same as DuckDB's
+
+
+def as_declared(db: DuckDBPyConnection, table: Table, rows: pa.Table) -> pa.Table:
+    """The table's declared columns of the rows, each in its type. Text may stay dictionary-encoded."""
+    declared = db.sql(with_declared_columns(table)).to_arrow_table().schema
+    encoded = {field.name: field for field in rows.schema if pa.types.is_dictionary(field.type)}
+    return rows.select(declared.names).cast(pa.schema(encoded.get(field.name, field) for field in declared))
+
+
+def text_columns_in(file: IO[bytes]) -> list[str]:
+    return [field.name for field in pyarrow.parquet.read_schema(file) if pa.types.is_string(field.type)]
+
+
+def read_since(paths: Sequence[Path], columns: Sequence[str], since: date) -> pa.Table:
+    """The rows from a day on, of files that are in order of `flight_date`."""
+    tables = []
+    for path in paths:
+        with path.open("rb") as file:
+            parquet = pyarrow.parquet.ParquetFile(file, read_dictionary=text_columns_in(file))
+            groups = [parquet.metadata.row_group(index) for index in range(parquet.num_row_groups)]
+            wanted = [index for index, group in enumerate(groups) if group.column(0).statistics.max >= since]
+            tables.append(parquet.read_row_groups(wanted, columns, use_threads=False))
+    rows = pa.concat_tables(tables)
+    return rows[int(rows["flight_date"].to_numpy().searchsorted(np.datetime64(since))) :].combine_chunks()
 
 
 def write_parquet(batches: pa.RecordBatchReader, path: Path, filtered_by: Sequence[str]) -> int:

@@ -7,6 +7,7 @@ rows causes no further work.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,21 +74,30 @@ class Partition:
     def write(
         self,
         db: DuckDBPyConnection,
-        rows: "str | pa.RecordBatchReader",
+        rows: "str | pa.Table | pa.RecordBatchReader",
         input_hash: str,
         check: Callable[[], None] | None = None,
     ) -> None:
-        """Store the declared columns of a query, or batches that have just those columns.
+        """Store the declared columns of a query; or of a table that is already in order; or batches of just those.
 
         `check` can read the new rows as the view `draft`, and raises to refuse them.
         """
+        import pyarrow as pa
+
+        from knockon.storage.parquet import ROW_GROUP, as_declared
+
         with atomic_write(self.path) as draft:
             if isinstance(rows, str):
                 count, output_hash = self._write_query(db, rows, draft)
+                create_view(db, "draft", scan([draft]))
+            elif isinstance(rows, pa.Table):
+                db.register("draft_rows", declared := as_declared(db, self.table, rows))
+                count, output_hash = self._write_batches(declared.to_reader(ROW_GROUP), draft)
+                create_view(db, "draft", "from draft_rows")
             else:
                 count, output_hash = self._write_batches(rows, draft)
-            if check:
                 create_view(db, "draft", scan([draft]))
+            if check:
                 check()
             # A crash from here on leaves a file with no stamp, which is rebuilt. It never leaves a wrong stamp.
             self._stamp_path.unlink(missing_ok=True)
@@ -156,6 +166,12 @@ class PartitionSet:
         paths = [partition.path for partition in self.partitions]
         return with_declared_columns(self.table, scan(paths) if paths else "")
 
+    def read(self, columns: Sequence[str], since: date) -> "pa.Table":
+        """Some columns of the flights from a day on, with text dictionary-encoded. There must be a partition."""
+        from knockon.storage.parquet import read_since
+
+        return read_since([partition.path for partition in self.partitions], columns, since)
+
     def bind(self, db: DuckDBPyConnection, name: str | None = None) -> None:
         """Make the rows a view, which by default has the table's name."""
         create_view(db, name or self.table.name, self.select)
@@ -167,4 +183,4 @@ def bind_months(db: DuckDBPyConnection, home: Home, tables: Sequence[Table], fir
 
 
 def _folder(home: Home, table: Table) -> Path:
-    return home.root / "tables" / table.name
+    return home.tables / table.name

@@ -59,6 +59,7 @@ class Settings(Section):
     memory_limit_gb: float = Field(default=3, ge=0.5)
     source: Path | None = None
     date_order: DateOrder | None = None
+    weather_gaps: Literal["best", "paper"] = "best"
     buffers_absorb: Literal["inherited_first", "new_first", "in_proportion"] = "inherited_first"
     delay_minute_usd: float = Field(default=100, ge=0, le=1e6)
     cancellation_usd: float = Field(default=10_000, ge=0, le=1e9)

@@ -9,8 +9,6 @@ from knockon.features.derived_tables import EVENTS, MONTHLY
 from knockon.schema import FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER
 from knockon.schema.evaluation import COMPARISON_SLICES, MODEL_COMPARISON, REPLICATION, THRESHOLDS
 from knockon.schema.expectations import EXPECTATIONS
-from knockon.sources.delimited import find_tables
-from knockon.sources.file_format import FileFormat
 from knockon.sources.formats import FORMATS
 from knockon.sources.source_tables import build_flights, build_weather
 from knockon.sources.staging import stage
@@ -43,12 +41,12 @@ def table(declaration, *roots, declared=()):
 def versioned():
     found = table(FLIGHTS, build_flights) | table(REJECTED_FLIGHTS, build_flights) | table(WEATHER, build_weather)
     for format in FORMATS:
-        declared = {name: value for name, value in vars(format).items() if name in FileFormat.__dataclass_fields__}
-        del declared["parse"], declared["code_version"]
-        roots = [find_tables, stage, format.parse, format.dates_query]
+        parser = {name: value for name, value in vars(format.parser).items() if not callable(value)}
+        declared = {name: value for name, value in vars(format).items() if name != "code_version"} | {"parser": parser}
+        roots = [stage, format.parser.parse]
         found[format.name] = Versioned(format.code_version, roots, [declared])
     for derivation in (*MONTHLY, EVENTS):
-        roots = [Derivation, *derivation.queries, *filter(None, [derivation.build_rows])]
+        roots = [Derivation, *derivation.queries, *filter(None, [derivation.build_rows, derivation.build_table])]
         inputs = {each.name: months_back for each, months_back in derivation.inputs.items()}
         for each in derivation.tables:
             found |= table(each, *roots, declared=[inputs, derivation.queries, derivation.settings])

@@ -39,6 +39,14 @@ KEPT = {
         ("2024-09-02 21:00:00", "2024-09-03 04:15:00"),
     ),
     "closed airport": (flight(ORIGIN="PFN", DEST="ISN"), "hour(sched_dep_utc)", (14,)),
+    "TKI is in Texas": (flight(ORIGIN="TKI", DEST="DAL"), "hour(sched_dep_utc), distance_km", (14, 44)),
+    "code E": (cancelled(CANCELLATION_CODE="E"), "cancellation_cause", ("section_511b",)),
+    "a stamp keeps its day": (
+        flight(DEP_DELAY="", DEP_TIME="2024-09-04 09:10", ARR_DELAY=""),
+        "dep_delay_min",
+        (1450,),
+    ),
+    "so does +1": (flight(DEP_DELAY="", DEP_TIME="08:10+1", ARR_DELAY=""), "dep_delay_min", (1390,)),
     "early departure wrapped": (flight(DEP_DELAY=1435, ARR_DELAY=-9), DELAYS, (-5, -9, "departure delay was 1435")),
     "late departure wrapped": (flight(DEP_DELAY=-1036, ARR_DELAY=415), DELAYS, (404, 415, "departure delay was -1036")),
     "arrival wrapped": (flight(DEP_DELAY=480, ARR_DELAY=-951), DELAYS, (480, 489, "arrival delay was -951")),
@@ -74,7 +82,7 @@ KEPT = {
     "unknown tail": (flight(TAIL_NUM="UNKNOW"), "tail", (None,)),
     "fleet number": (flight(TAIL_NUM="N67"), "tail", ("N67",)),
     "code-share swap": (flight(Duplicate="Y"), "count(*)", (1,)),
-    "text stays text": (flight(TAIL_NUM="'); DROP TABLE X;--"), "tail", ("'); DROP TABLE X;--",)),
+    "text stays text": (flight(TAIL_NUM="'); DROP TABLE X1;--"), "tail", ("'); DROP TABLE X1;--",)),
 }
 REJECTED = [
     (flight(ORIGIN="QQQ"), "unknown airport"),
@@ -82,6 +90,11 @@ REJECTED = [
     (flight(FL_DATE="soon"), "unreadable date"),
     (flight(OP_UNIQUE_CARRIER=""), "unreadable carrier"),
     (flight(CRS_DEP_TIME="0975"), "unreadable scheduled departure"),
+    (flight(CRS_DEP_TIME="13:00Z"), "unreadable scheduled departure"),
+    (
+        flight(CRS_DEP_TIME="2024-09-03T02:00Z"),
+        "scheduled departure is not on the flight's date, by the origin's clock",
+    ),
     (flight(DEP_DELAY="12x"), "unreadable departure delay"),
     (flight(DEP_DELAY=2_147_483_647), "impossible delay"),
     (flight(CANCELLED="maybe"), "unreadable cancelled flag"),

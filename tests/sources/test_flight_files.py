@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from knockon.errors import UserError
-from knockon.sources import delimited
+from knockon.sources import containers, delimited
 from tests.support import build, flight, make_home, numbered, stored, write_csv
 
 EXPORT = """\
@@ -51,6 +51,9 @@ VARIANTS = {
     "negatives": EXPORT.replace("-4.00", "(4)").replace("-9.00", "9.00-").replace("1450.00", "1.450E+03"),
     "thousands": EXPORT.replace("1450.00", '"1,450.00"'),
     "title and empty rows": f"Flights, September,,\n\n{HEADER}\n,,,,,,,,,,\n\n{BODY},,,,,,,,,,\n\n",
+    "three decimals": EXPORT.replace(".00", ".000"),
+    "old Mac line ends": EXPORT.replace("\n", "\r"),
+    "null marks": EXPORT.replace(",,", ",\\N,").replace(",\n", ",NULL\n"),
     "tabs and spaces": EXPORT.replace(",", " \t "),
     "empty fields trimmed": EXPORT.replace(",\n", "\n"),
     "header with a last comma": f"{HEADER},\n{BODY}",
@@ -110,7 +113,7 @@ def test_a_damaged_line_is_rejected_and_its_neighbours_are_not(tmp_path, damage)
     home = load(tmp_path, damage)
     assert stored(home, "select flight_number from flights order by all") == [(7,), (12,), (13,)]
     [(reason, line)] = stored(home, "select reason, damaged_line from rejected_flights")
-    assert reason == "wrong number of fields"
+    assert reason.startswith("wrong number of fields" if damage.endswith("\n") else "the file may be cut short")
     assert line.startswith("2024-09-04,AA,1288")
 
 
@@ -153,14 +156,50 @@ def test_simulated_files_below_a_real_source_are_left_alone(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("limit", "unit"), [("MAX_FILE_BYTES", "GiB unzipped"), ("MAX_LINES", "lines"), ("MAX_RAGGED_LINES", "rows have")]
+    ("module", "limit", "unit"),
+    [
+        (containers, "MAX_FILE_BYTES", "GiB unpacked"),
+        (delimited, "MAX_ROWS", "rows:"),
+        (delimited, "MAX_RAGGED_LINES", "rows have"),
+    ],
 )
-def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, limit, unit):
-    monkeypatch.setattr(delimited, limit, 1000)
+def test_a_file_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit, unit):
+    monkeypatch.setattr(module, limit, 1000)
     with pytest.raises(UserError, match=rf"over the limit of [\d,]+ {unit}"):
-        load(tmp_path, zipped(EXPORT + "x\n" * 2000))
+        load(tmp_path, zipped(EXPORT + "x\n" * 2000 + BODY * 300))
 
 
 def test_rows_survive_the_seams_between_blocks(tmp_path, monkeypatch, clean):
-    monkeypatch.setattr(delimited, "BLOCK_CHARS", 7)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 7)
     assert stored(load(tmp_path, EXPORT + "\n\n"), "from flights") == clean
+
+
+def with_last_field(field, others, last, **changes):
+    """A file that ends in this field, with no line break."""
+    rows = numbered([flight(**changes) for _ in range(len(others) + 1)])
+    names = [*(name for name in rows[0] if name != field), field]
+    lines = [
+        ",".join(str((row | {field: value})[name]) for name in names)
+        for row, value in zip(rows, [*others, last], strict=True)
+    ]
+    return "\n".join([",".join(names), *lines])
+
+
+@pytest.mark.parametrize(
+    ("text", "is_cut"),
+    [
+        (with_last_field("ARR_DELAY", [125], 12, DEP_DELAY=128), True),
+        (with_last_field("ARR_DELAY", [3, 45], 4, DEP_DELAY=48), True),
+        (with_last_field("ARR_DELAY", [125], 125, DEP_DELAY=128), False),
+        (with_last_field("ARR_DELAY", [-19] * 12, 5, DEP_DELAY=2), False),
+        (with_last_field("TAIL_NUM", ["N101AA"] * 12, "N10"), True),
+        (with_last_field("TAIL_NUM", ["N101AA"] * 12, "N102AA"), False),
+        (with_last_field("CRS_DEP_TIME", ["0900"] * 12, "09"), True),
+        (with_last_field("CRS_DEP_TIME", ["0900"] * 12, '"900"'), False),
+    ],
+    ids=range(8),
+)
+def test_a_last_value_that_looks_cut_short_is_not_trusted(tmp_path, text, is_cut):
+    home = load(tmp_path, text)
+    assert stored(home, "select count(*) from flights") == [(text.count("\n") - is_cut,)]
+    assert stored(home, "select count(*) from rejected_flights where reason like '%cut short%'") == [(is_cut,)]

@@ -169,3 +169,75 @@ def test_a_refused_file_does_not_fail_later_runs(tmp_path):
         build(home, tmp_path / "bad")
     build(home, tmp_path / "source")
     assert stored(home, "select airport, count(*) from weather group by airport") == [("JFK", 12)]
+
+
+def test_the_older_order_is_read_whole(tmp_path):
+    lines = [
+        "STATION,LATITUDE,LONGITUDE,DATE,REPORTTPYE,HOURLYVISIBILITY,HOURLYPRSENTWEATHERTYPE,HOURLYDRYBULBTEMPF,"
+        "HOURLYDRYBULBTEMPC,HOURLYWindSpeed,HOURLYStationPressure,HOURLYPrecip",
+        "WBAN:94789,40.64,-73.76,2024-09-03 00:51,FM-15,0.25,+TSSN:03 FZFG:2 |SN |,23,-4.8,10,29.61,0.20",
+        "WBAN:94789,40.64,-73.76,2024-09-03 01:20,FM-16,10.00,,32,,0,29.61,0.10",
+        "WBAN:94789,40.64,-73.76,2024-09-03 23:59,SOD,,,,,,,",
+    ]
+    (tmp_path / "source").mkdir()
+    (tmp_path / "source/order.csv").write_text("\n".join(lines))
+    home = build(make_home(tmp_path / "home"), tmp_path / "source")
+    assert stored(home, "select station, is_routine, is_thunder and is_snow and is_freezing from weather") == [
+        ("94789", True, True),
+        ("94789", False, False),
+    ]
+    assert stored(home, "select temperature_c, wind_speed_ms, precipitation_mm from weather") == [
+        pytest.approx((-4.8, 4.5, 5.08)),
+        (0, 0, None),
+    ]
+
+
+def test_conditions_are_null_without_their_column(tmp_path, capsys):
+    home = built(tmp_path, reports=[report()])
+    assert stored(home, "select is_thunder, is_fog, is_trace from weather") == [(None, None, None)]
+    said = capsys.readouterr().err
+    assert "Read weather.csv: weather (LCD), 1 rows of 2024-09 at JFK" in said
+    assert "thunder, snow and the like, so that is null" in said
+
+
+@pytest.mark.parametrize("hours_ahead", [0, 1, 5, -3])
+def test_the_reports_own_group_outranks_a_clock_that_was_converted(tmp_path, hours_ahead):
+    times = [datetime(2024, 9, 3, 22, 51) + timedelta(hours=hour) for hour in range(5)]
+    rows = [report(DATE=at + timedelta(hours=hours_ahead - 5), REM=f"METAR KJFK {at:%d%H%M}Z") for at in times]
+    rows[1]["REM"] = ""
+    rows[2]["REM"] = "METAR KJFK 170351Z"  # garbled
+    assert stored(built(tmp_path, reports=rows), "select list(observed_utc) from weather") == [(times,)]
+
+
+def test_rain_is_counted_once_where_three_routine_reports_come_each_hour(tmp_path):
+    totals = {"07:15": 1, "07:35": 2, "07:55": 3, "08:15": 0.5, "08:35": "", "08:55": 4, "09:15": 2, "09:35": 2}
+    rows = [report(DATE=f"2024-09-03 {clock}", HourlyPrecipitation=total) for clock, total in totals.items()]
+    home = built(tmp_path, [flight(CRS_DEP_TIME="0935")], rows, derive=["weather_hourly", "features"])
+    assert stored(home, "select list(precipitation_mm) from weather") == [([1, 1, 1, 0.5, None, 3.5, 2, 0],)]
+    assert stored(home, "select list(precipitation_mm) from weather_hourly") == [([3, 4, 2],)]
+    # At 08:20 standard time, the last hour's rain is that of the last three reports.
+    assert stored(home, "select origin_precipitation_mm from features where horizon_min = 15") == [(2.5,)]
+
+
+NO_STATION = ["STATION", "LATITUDE", "LONGITUDE"]
+
+
+@pytest.mark.parametrize(
+    ("name", "airport"),
+    [("JFK_2023.csv", "JFK"), ("weather ord (2).csv", "ORD"), ("KJAN.csv", "JAN"), ("DJT.csv", "PBI")],
+)
+def test_a_name_that_is_just_a_code_gives_the_airport(tmp_path, name, airport):
+    write_csv(tmp_path / "source" / name, hourly(3), NO_STATION)
+    assert stored(build(make_home(tmp_path / "home"), tmp_path / "source"), "select distinct airport from weather") == [
+        (airport,)
+    ]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["San_Francisco_2024.csv", "chicago_jan_2024.csv", "NEW_YORK.csv", "JAN_2024.csv", "day 1.csv", "JFK_LGA.csv"],
+)
+def test_an_airport_is_never_guessed_from_a_word(tmp_path, name):
+    write_csv(tmp_path / "source" / name, hourly(3), NO_STATION)
+    with pytest.raises(UserError, match=f"{name} lacks the column STATION.*name the file after its airport"):
+        build(make_home(tmp_path / "home"), tmp_path / "source")

@@ -1,7 +1,17 @@
 -- Every hour of the month's days, on each airport's own clock, with trailing windows that end as the hour starts.
--- Reads: airports, legs
+-- Reads: airports, flights
 -- Variables: span_start
-with departures as (
+with legs as materialized (
+    select
+        flight_date,
+        origin,
+        minute_of(sched_dep_utc) as sched_dep,
+        minute_of(dep_utc) as dep
+    from flights
+    where flight_date >= span_start() - history_read_days()
+),
+
+departures as (
     select
         origin as airport,
         dep // 60 as hour,

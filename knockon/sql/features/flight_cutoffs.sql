@@ -9,7 +9,7 @@ with span_legs as (
 
 select
     * exclude (
-        tail, is_cancelled, is_diverted, aircraft, local_minute, sched_arr, dep, wheels_off, arr, cancelled_at, gone_at,
+        key_order, is_diverted, aircraft, local_minute, sched_arr, dep, wheels_off, arr, cancelled_at, gone_at,
         inbound, origin_departures, dest_departures
     ),
     timestamp_of(sched_dep) as sched_dep_utc,
@@ -37,7 +37,8 @@ select
     inbound['hub'] as by_upline_hub,
     inbound['route'] as by_route1,
     -- Sorted by day, origin and time, neighbouring rows look up the same entries and compress better.
-    ((flight_date - span_start()) * 65536 + (by_origin % 65536)::integer) * 2048 + local_minute as sort_key
+    (((flight_date - span_start()) * 65536 + (by_origin % 65536)::integer) * 2048 + local_minute) * 33554432
+    + key_order as sort_key
 from span_legs
 positional join schedule_density
 positional join earlier_legs

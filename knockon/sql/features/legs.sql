@@ -1,5 +1,5 @@
--- The span's flights and their history, with each event as the minute at which it became known. They stay in the order
--- of their keys, so `rowid` breaks a tie between two legs of one aircraft.
+-- The span's flights and their history, with each event as the minute at which it became known. They are stored by
+-- aircraft and then by schedule, so that later queries find an aircraft's earlier legs in the rows above, with no sort.
 -- Reads: flights
 -- Variables: as_of, span_start
 select
@@ -8,10 +8,9 @@ select
     flight_number,
     origin,
     dest,
-    tail,
     distance_km,
-    is_cancelled,
     is_diverted,
+    (row_number() over ())::integer as key_order,  -- the flights come in the order of their keys
     if(tail is null, null, aircraft_id(carrier, tail)) as aircraft,
     minute_of(sched_dep_local) - minute_of(flight_date::timestamp) as local_minute,
     minute_of(sched_dep_utc) as sched_dep,
@@ -24,3 +23,4 @@ select
     coalesce(dep, cancelled_at, greatest(sched_dep, as_of() + 1)) as gone_at
 from flights
 where flight_date >= span_start() - history_read_days()
+order by aircraft, sched_dep, key_order

@@ -10,4 +10,4 @@ select
         'after_takeoff': clamp(arr - wheels_off, 0, sched_arr - sched_dep + 30)::float
     } as arrival
 from legs
-where arr >= earliest_cutoff() - trailing_mean_days() * 1440 - 1440 and not is_diverted
+where arr >= earliest_cutoff() - trailing_mean_days() * 1440 - 1440 and is_diverted is not true

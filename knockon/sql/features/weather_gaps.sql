@@ -1,7 +1,7 @@
--- Each missing hour within a week of a measure's last observation, and what each rule of the TFT-DCP paper's section
--- 3.1.3 would put there. Only the columns about the gap's end, and the linear value, use a later report.
+-- Each missing hour within a week of a measure's last observation, what each rule would put there, and the rule for
+-- a long gap. Only the columns about the gap's end, and the linear value, use a later report.
 -- Reads: airports, weather, weather_hours
--- Variables: as_of, span_end, span_start
+-- Variables: as_of, span_end, span_start, weather_gaps
 with gap_edges as (
     select
         this_hour.*,
@@ -108,13 +108,19 @@ select
     / (gaps.next_hour - gaps.last_hour) as linear_value,
     history.value as history_value,
     nearby.value as neighbour_value,
+    coalesce(gaps.was_extreme or nearby.is_extreme, false) as is_extreme,
     case
-        when nearby.value is not null and (gaps.was_extreme or nearby.is_extreme or history.value is null)
-            then 'neighbour'
+        -- The TFT-DCP paper's section 3.1.3 turns to a neighbour only in extreme weather.
+        when has_papers_gaps() and history.value is not null and not (gaps.was_extreme or nearby.is_extreme is true)
+            then 'history'
+        when nearby.value is not null then 'neighbour'
+        when not has_papers_gaps() and gaps.hour - gaps.last_hour <= carried_gap_hours() then 'last'
         when history.value is not null then 'history'
         else 'missing'
     end as long_fill,
-    if(long_fill = 'neighbour', nearby.value, history.value) as long_value
+    case long_fill
+        when 'neighbour' then nearby.value when 'last' then gaps.last_value else history.value
+    end as long_value
 from gaps
 left join history on gaps.airport = history.airport and gaps.measure = history.measure and gaps.hour = history.hour
 left join nearby on gaps.airport = nearby.airport and gaps.measure = nearby.measure and gaps.hour = nearby.hour

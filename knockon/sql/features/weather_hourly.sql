@@ -1,14 +1,17 @@
 -- Every hour from an airport's first report of the month to its last. A station that is silent across the month's
 -- edge gets its hours up to that edge.
 -- Reads: weather, weather_gaps, weather_hours
--- Variables: span_end, span_start
+-- Variables: span_end, span_start, weather_gaps
 with fills as (
     select
         airport,
         measure,
         hour,
-        if(next_hour - last_hour - 1 <= short_gap_hours(), linear_value, long_value) as value,
-        if(next_hour - last_hour - 1 <= short_gap_hours(), 'linear', long_fill) as fill
+        next_hour - last_hour - 1 <= if(
+            has_papers_gaps() or long_fill = 'neighbour', short_gap_hours(), interpolated_gap_hours()
+        ) as is_interpolated,
+        if(is_interpolated, linear_value, long_value) as value,
+        if(is_interpolated, 'linear', long_fill) as fill
     from weather_gaps
 ),
 

@@ -1,4 +1,4 @@
--- The last observed value of each measure in each hour. An hour is named after its end.
+-- The last observed value of each measure in each hour, and the hour's rain. An hour is named after its end.
 -- Reads: weather
 with hours as (
     select
@@ -8,12 +8,12 @@ with hours as (
         arg_max(humidity_pct, observed_utc) as humidity_pct,
         arg_max(wind_speed_ms, observed_utc) as wind_speed_ms,
         arg_max(visibility_km, observed_utc) as visibility_km,
-        arg_max(precipitation_mm, observed_utc) as precipitation_mm,
+        sum(as_decimal(precipitation_mm))::float as precipitation_mm,
         arg_max(cloud_oktas, observed_utc) as cloud_oktas,
-        coalesce(bool_or(
-            is_thunder or is_snow or is_freezing
-            or wind_speed_ms >= 12 or visibility_km < 1.6 or precipitation_mm >= 2.5
-        ), false) as is_extreme
+        coalesce(
+            bool_or(is_thunder or is_snow or is_freezing or wind_speed_ms >= 12 or visibility_km < 1.6)
+            or sum(as_decimal(precipitation_mm)) >= 2.5, false
+        ) as is_extreme
     from weather
     group by airport, hour
 )

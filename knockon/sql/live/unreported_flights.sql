@@ -5,7 +5,7 @@
 with overdue as (
     select *
     from cleaned_flights
-    where dep_utc is null and not is_cancelled and sched_dep <= as_of()
+    where dep_utc is null and not is_cancelled and minute_of(sched_dep_utc) <= as_of()
 ),
 
 file_summary as (
@@ -18,4 +18,6 @@ select
     file_summary.has_no_actual_times
 from overdue
 cross join file_summary
-where file_summary.has_no_actual_times or overdue.sched_dep < as_of() - getvariable('longest_wait_hours') * 60
+where
+    file_summary.has_no_actual_times
+    or minute_of(overdue.sched_dep_utc) < as_of() - getvariable('longest_wait_hours') * 60

@@ -32,3 +32,26 @@ create macro round_up_5_min(minutes) as (minutes + 4) // 5 * 5;
 
 -- A clock time says nothing of the day. This adds whole days until the value lies in the 24 hours from earliest.
 create macro wrap_clock(minutes, earliest) as ((minutes - earliest) % 1440 + 1440) % 1440 + earliest;
+
+-- A zone is a struct of its offsets from UTC before and after its clocks change, as in sources/time_zones.py. The hour
+-- that spring skips, and the hour that autumn repeats, are both read on winter time.
+create macro to_utc(local_minute, tz) as
+local_minute - if(local_minute >= tz.changes_at + tz.after, tz.after, tz.before);
+
+create macro to_local(utc_minute, tz) as utc_minute + if(utc_minute >= tz.changes_at, tz.after, tz.before);
+
+create macro repeated_minutes(local_minute, tz) as if(
+    local_minute - tz.changes_at between tz.after and tz.before - 1, tz.before - tz.after, 0
+);
+
+-- The midnight of a time that has its own day, or null. Of a date's two readings, that nearer the flight's is taken.
+create macro stamp_midnight(stamp, midnight) as case
+    when stamp.days_later is not null then midnight + stamp.days_later * 1440
+    when abs(stamp.day_first_day * 1440 - midnight) < abs(stamp.month_first_day * 1440 - midnight)
+        then stamp.day_first_day * 1440
+    else stamp.month_first_day * 1440
+end;
+
+create macro stamp_utc(stamp, clock, midnight, tz) as coalesce(
+    stamp_midnight(stamp, midnight) + clock - stamp.utc_offset, to_utc(stamp_midnight(stamp, midnight) + clock, tz)
+);

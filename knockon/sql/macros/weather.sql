@@ -25,3 +25,10 @@ create macro severity(wind_ms, rain_mm, visibility_km, humidity_pct) as list_avg
 create macro hour_by_visibility(dep_hour, visibility_km) as dep_hour * is_low_visibility(visibility_km)::integer;
 
 create macro turn_by_severity(turn_min, weather_severity) as clamp(turn_min, 0, longest_turn_min()) * weather_severity;
+
+-- These two carry a value forward: the first marks when it was last given, and the second drops it after a short gap.
+create macro moment_of(value, moment) as if(value is null, null, moment);
+
+create macro if_recent(value, age_min) as if(age_min < (short_gap_hours() + 1) * 60, value, null);
+
+create macro has_papers_gaps() as getvariable('weather_gaps') = 'paper';

@@ -107,24 +107,35 @@ cause_lists as (
     group by event
 ),
 
-conditions as (
+reports as (
     select
         runs.event,
-        max(greatest(weather.wind_speed_ms, weather.wind_gust_ms)) as max_wind_ms,
-        min(weather.visibility_km) as min_visibility_km,
-        max(weather.precipitation_mm) as max_precipitation_mm,
-        concat_ws(
-            ', ',
-            if(bool_or(weather.is_thunder), 'thunder', null), if(bool_or(weather.is_snow), 'snow', null),
-            if(bool_or(weather.is_freezing), 'freezing', null), if(bool_or(weather.is_fog), 'fog', null)
-        ) as weather_seen
+        weather.*,
+        sum(as_decimal(weather.precipitation_mm)) over (
+            partition by runs.event, weather.airport, (minute_of(weather.observed_utc) + 59) // 60
+        ) as hour_precipitation_mm
     from runs
     inner join worst_airports on runs.event = worst_airports.event
     inner join weather
         on
             worst_airports.airport = weather.airport
             and runs.flight_date = (weather.observed_utc + to_minutes(weather.utc_offset))::date
-    group by runs.event
+    where not weather.is_margin
+),
+
+conditions as (
+    select
+        event,
+        max(greatest(wind_speed_ms, wind_gust_ms)) as max_wind_ms,
+        min(visibility_km) as min_visibility_km,
+        max(hour_precipitation_mm) as max_precipitation_mm,
+        concat_ws(
+            ', ',
+            if(bool_or(is_thunder), 'thunder', null), if(bool_or(is_snow), 'snow', null),
+            if(bool_or(is_freezing), 'freezing', null), if(bool_or(is_fog), 'fog', null)
+        ) as weather_seen
+    from reports
+    group by event
 )
 
 select

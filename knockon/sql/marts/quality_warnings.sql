@@ -65,6 +65,17 @@ coverage as (
     left join weather_days on flights.origin = weather_days.airport and flights.flight_date = weather_days.day
 ),
 
+causes as (
+    select
+        count(*) as flights,
+        count(*) filter (
+            carrier_delay_min + weather_delay_min + nas_delay_min + security_delay_min + late_aircraft_delay_min
+            != arr_delay_min
+        ) as unexplained
+    from this_month
+    where arr_delay_min >= 15 and carrier_delay_min is not null and repair is null and is_diverted is not true
+),
+
 findings (warning, message) as (
     select
         'missing_days',
@@ -100,6 +111,15 @@ findings (warning, message) as (
         format('{:.1f}% of scheduled arrival clocks disagree with departure plus block time', 100 * clock_error_share)
     from totals
     where clock_error_share > 0.01
+    union all
+    select
+        'delay_causes',
+        format(
+            'the five delay causes do not add up to the arrival delay on {:,} of {:,} late flights: '
+            || 'BTS may have added a cause that is not read', unexplained, flights
+        )
+    from causes
+    where unexplained > 0.005 * flights
     union all
     select
         'rejected_rows',

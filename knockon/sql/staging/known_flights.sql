@@ -22,6 +22,7 @@ select
         if(has_left, left_after, null) as dep_delay,
         null::integer as dep_delay_clipped,
         null::integer as dep_clock,
+        null::integer as first_dep_clock,
         if(has_left and sched_dep + left_after + taxi_out_min <= as_of(), taxi_out_min, null) as taxi_out_min,
         if(has_landed, landed_after, null) as arr_delay,
         if(has_landed, landed_after, null) as diverted_arr_delay,

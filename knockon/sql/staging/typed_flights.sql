@@ -1,23 +1,33 @@
--- Source rows as numbers and codes, with the first field that could not be read. Errors in the schedule are kept apart
--- from errors in the outcome, because a live forecast ignores the outcome of a flight that is not yet due.
--- Reads: parsed_rows
+-- Source rows as numbers, with the first field that could not be read. Errors in the schedule are kept apart from
+-- errors in the outcome, because a live forecast ignores the outcome of a flight that is not yet due.
+-- Reads: clocked_flights
 select
-    * exclude (is_damaged, has_dep_delay, has_arr_delay, has_dep_time, has_cancelled, has_diverted)
-    replace (within(dep_delay, -99999, 99999) as dep_delay, within(arr_delay, -99999, 99999) as arr_delay),
+    * replace (
+        -- BTS gives a diverted flight its arrival time but no arrival delay, which tells even without the flag.
+        case
+            when is_diverted is not null then is_diverted
+            when diverted_arr_delay is not null then true
+            when coalesce(arr_delay, arr_delay_clipped) is not null then false
+            when has_arr_delays and arr_clock is not null and (dep_delay is not null or not has_dep_delays) then true
+        end as is_diverted
+    ),
     case
+        when is_cut then 'the file may be cut short in this row: if it is whole, end it with a line break'
         when is_damaged then 'wrong number of fields'
-        when flight_date is null then 'unreadable date'
-        when carrier is null then 'unreadable carrier'
-        when flight_number is null then 'unreadable flight number'
+        when not has_date then 'unreadable date'
+        when not has_carrier then 'unreadable carrier'
+        when not has_flight_number then 'unreadable flight number'
         when sched_dep_clock is null then 'unreadable scheduled departure'
+        when is_on_another_day and not has_unknown_airport
+            then 'scheduled departure is not on the flight''s date, by the origin''s clock'
     end as schedule_error,
     case
-        when dep_delay is null and has_dep_delay then 'unreadable departure delay'
-        when arr_delay is null and has_arr_delay then 'unreadable arrival delay'
-        when dep_delay is null and dep_clock is null and has_dep_time then 'unreadable departure time'
-        when is_cancelled is null and has_cancelled then 'unreadable cancelled flag'
-        when is_diverted is null and has_diverted then 'unreadable diverted flag'
-        -- Such a number is blanked above, because arithmetic on it could overflow.
-        when dep_delay not between -99999 and 99999 or arr_delay not between -99999 and 99999 then 'impossible delay'
+        when is_dep_delay_unreadable then 'unreadable departure delay'
+        when is_arr_delay_unreadable then 'unreadable arrival delay'
+        when is_dep_time_unreadable and dep_delay is null then 'unreadable departure time'
+        when is_arr_time_unreadable and arr_delay is null and not has_arr_delays then 'unreadable arrival time'
+        when is_cancelled_unreadable then 'unreadable cancelled flag'
+        when is_diverted_unreadable then 'unreadable diverted flag'
+        when has_huge_delay then 'impossible delay'
     end as outcome_error
-from parsed_rows
+from clocked_flights

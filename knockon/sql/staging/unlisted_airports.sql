@@ -1,13 +1,13 @@
 -- Airports in a file that no list has. Each gets the clock of the airports that it is linked to, moved by the hours
 -- that its flights' clocks and block times imply.
--- Reads: airports, typed_flights
+-- Reads: airports, unplaced_flights
 -- Variables: as_of
 with links as (
     select
         unnest([dest, origin]) as code,
         unnest([origin, dest]) as other_end,
         unnest([1, -1]) * coalesce(wrap_clock(sched_arr_clock - sched_dep_clock - sched_block, -720), 0) as ahead_min
-    from typed_flights
+    from unplaced_flights
 ),
 
 offsets as (

@@ -18,6 +18,7 @@ from knockon.storage.partitions import bind_months
 from knockon.training.papers import baselines
 from knockon.training.papers.baselines import TARGET
 from knockon.training.papers.comparison import store
+from knockon.training.papers.paper_weather import with_papers_gap_rule
 from knockon.training.papers.published import PAPERS, Figures
 from knockon.training.split import Split
 
@@ -27,16 +28,8 @@ FEWEST_LEGS = 500
 
 def replicate(home: Home, paper: str, split: Split) -> None:
     horizon, published = home.settings.horizons_min[0], PAPERS[paper]
-    if paper == "absorbscore":
-        results = baselines.absorbscore(home, split, horizon)
-        point_in_time, hindsight = _figures(results.scored, results.thresholds), _absorbscore_protocol(home, split)
-    else:
-        has_papers_dates = (
-            str(split.validate_until) == published.validate_until and split.last_day >= published.test_periods[-1][1]
-        )
-        periods = list(published.test_periods) if has_papers_dates else [split.test_days]
-        both = baselines.tft_dcp(home, split, periods, horizon, with_hindsight=True)
-        point_in_time, hindsight = (_figures(results.scored, []) for results in both)
+    with with_papers_gap_rule(home, split) as papers_home:
+        point_in_time, hindsight = _both_figures(papers_home, paper, split, horizon)
     labels = {"paper": paper, "horizon_min": horizon, "first_day": split.first_day, "last_day": split.last_day}
     rows = [
         labels
@@ -49,6 +42,20 @@ def replicate(home: Home, paper: str, split: Split) -> None:
         for key, value in published.figures.items()
     ]
     store(home, REPLICATION, paper, rows)
+
+
+def _both_figures(home: Home, paper: str, split: Split, horizon: int) -> tuple[Figures, Figures]:
+    """Point-in-time, and with the paper's hindsight."""
+    if paper == "absorbscore":
+        results = baselines.absorbscore(home, split, horizon)
+        return _figures(results.scored, results.thresholds), _absorbscore_protocol(home, split)
+    published = PAPERS[paper]
+    has_papers_dates = (
+        str(split.validate_until) == published.validate_until and split.last_day >= published.test_periods[-1][1]
+    )
+    periods = list(published.test_periods) if has_papers_dates else [split.test_days]
+    point_in_time, hindsight = baselines.tft_dcp(home, split, periods, horizon, with_hindsight=True)
+    return _figures(point_in_time.scored, []), _figures(hindsight.scored, [])
 
 
 def _absorbscore_protocol(home: Home, split: Split) -> Figures:

@@ -12,8 +12,7 @@ ROUTINE_MINUTES = {"JFK": 51, "LGA": 51, "EWR": 60, "ABE": 55, "ORD": 51, "PHX":
 # These outages, as a first day and a number of days, last longer than gaps are filled. One crosses the month's end.
 LONG_OUTAGES = {"LGA": (9, 9), "PHX": (19, 8)}
 
-# No kind of bad weather is extreme for two reasons, so each rule is tested alone. The values lie on both sides of each
-# limit.
+# The values lie on both sides of the limit of low visibility.
 BAD_WEATHER = [
     *(({}, flags) for flags in (("thunder",), ("snow",), ("freezing", "rain"), ("rain",), ("fog",))),
     *(({"wind_speed_ms": speed, "wind_gust_ms": speed + 6}, ()) for speed in (11.5, 12, 24)),

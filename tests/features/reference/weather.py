@@ -26,16 +26,6 @@ class Report:
     values: dict  # This has all of the measures and details, with None for those that were not reported.
     flags: tuple
 
-    @property
-    def is_extreme(self):
-        wind, visibility, rain = (self.values[name] for name in ("wind_speed_ms", "visibility_km", "precipitation_mm"))
-        return (
-            any(flag in self.flags for flag in ("thunder", "snow", "freezing"))
-            or (wind is not None and wind >= 12)
-            or (visibility is not None and visibility < 1.6)
-            or (rain is not None and rain >= 2.5)
-        )
-
 
 class Weather:
     """Reports by airport and clock hour. An hour goes by the minute at which it ends, and includes that minute."""
@@ -52,9 +42,6 @@ class Weather:
         """The hour's last reported value."""
         values = (report.values[measure] for report in reversed(self.in_hour(airport, hour)))
         return next((value for value in values if value is not None), None)
-
-    def is_extreme(self, airport, hour):
-        return any(report.is_extreme for report in self.in_hour(airport, hour))
 
     def fills(self, airport, hour):
         """The values that long gaps are given at the end of this hour."""
@@ -82,18 +69,16 @@ def long_gap_fill(weather, airport, hour, measure):
     last_seen = next((past for past in week if weather.observed(airport, past, measure) is not None), None)
     if last_seen is None or hour - last_seen <= SHORT_GAP:
         return None
-    history = same_hour_mean(weather, airport, hour, measure)
     neighbours = [
         other
         for other in AIRPORTS
         if weather.observed(other, hour, measure) is not None and distance_km(airport, other) <= NEIGHBOUR_KM
     ]
-    if not neighbours:
-        return history
-    nearest = min(neighbours, key=lambda other: distance_km(airport, other))
-    if history is None or weather.is_extreme(airport, last_seen) or weather.is_extreme(nearest, hour):
-        return weather.observed(nearest, hour, measure)
-    return history
+    if neighbours:
+        return weather.observed(min(neighbours, key=lambda other: distance_km(airport, other)), hour, measure)
+    if hour - last_seen <= 6 * HOUR:
+        return weather.observed(airport, last_seen, measure)
+    return same_hour_mean(weather, airport, hour, measure)
 
 
 def current_updates(weather, airport, cutoff):

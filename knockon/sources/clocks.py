@@ -1,0 +1,67 @@
+"""Times of day, with the date or the time zone that a cell may also give."""
+
+import re
+from typing import NamedTuple
+
+from knockon.sources.values import remembering, whole_number
+
+DAY_MIN = 1440
+LATEST_HOUR = 30
+CLOCK_FACE = re.compile(
+    r"(?:(?P<date>.{6,30}?)(?:T|[ ,]+))?"
+    r"(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::[0-5]\d(?:[.,]\d+)?)?|(?= ?[AP]))"
+    r"(?: ?(?P<half>[AP])\.?M\.?)?"
+    r"(?: ?(?P<zone>Z|UTC|GMT|(?P<sign>[-+])(?P<zone_hours>0\d|1[0-4])(?::?(?P<zone_minutes>[0-5]\d))?))?",
+    re.ASCII,
+)
+DAYS_LATER = re.compile(r"(.*[\dM]) ?\(?([-+][12])\)?", re.ASCII)  # as timetables write an arrival on the next day
+# The dates that spreadsheets and databases give to a time that has none.
+NO_DATE = re.compile(r".*\b(?:1899|1900|1904|1970)\b.*")
+
+
+class Clock(NamedTuple):
+    minute: int  # after midnight; 1440 ends the day
+    date_text: str | None = None
+    days_later: int | None = None  # than the flight's date
+    utc_offset: int | None = None
+
+    @property
+    def has_day(self) -> bool:
+        return self.date_text is not None or self.days_later is not None
+
+
+@remembering
+def read_clock(text: str) -> Clock | None:
+    """Such as 0605, 6:05 PM, 00:30+1 or 2024-09-09T18:30Z. A time zone with no date gives None."""
+    text = text.upper()
+    if match := DAYS_LATER.fullmatch(text):
+        clock = read_clock(match[1])
+        return Clock(clock.minute, days_later=int(match[2])) if clock and not clock.has_day else None
+    if (hhmm := whole_number(text)) is not None:
+        return _without_date(hhmm // 100 * 60 + hhmm % 100) if hhmm >= 0 and hhmm % 100 < 60 else None
+    match = CLOCK_FACE.fullmatch(text)
+    return _from_face(match) if match else None
+
+
+def _without_date(minute: int) -> Clock | None:
+    """Some sources count on past midnight, so that 2530 is half past one on the next day."""
+    if minute <= DAY_MIN:
+        return Clock(minute)
+    return Clock(minute - DAY_MIN, days_later=1) if minute < LATEST_HOUR * 60 else None
+
+
+def _from_face(match: re.Match[str]) -> Clock | None:
+    hour, date_text = int(match["hour"]), match["date"]
+    if match["half"]:
+        if hour > 12:
+            return None
+        hour = hour % 12 + (12 if match["half"] == "P" else 0)
+    minute = hour * 60 + int(match["minute"] or 0)
+    if date_text is None or NO_DATE.fullmatch(date_text):
+        return None if match["zone"] else _without_date(minute)
+    if minute > DAY_MIN:
+        return None
+    if not match["zone"]:
+        return Clock(minute, date_text)
+    offset = int(match["zone_hours"] or 0) * 60 + int(match["zone_minutes"] or 0)
+    return Clock(minute, date_text, utc_offset=-offset if match["sign"] == "-" else offset)

@@ -1,0 +1,85 @@
+"""Find the tables of flights or weather in a file, whatever holds them, and say why anything else is passed over."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from knockon.sources import delimited, typed_files
+from knockon.sources.containers import OpenFile, PassedOver, ReadError, SourceFile, files_in
+from knockon.sources.file_format import Layout, TextRows
+from knockon.sources.headers import recognise
+from knockon.sources.text_columns import concatenated, with_texts_changed
+from knockon.storage.settings import DateOrder
+
+NO_HEADER = "it has no header of flights or weather"
+
+
+@dataclass(frozen=True)
+class SourceTable:
+    """It can be read once, and only until the next table is asked for."""
+
+    file: SourceFile
+    layout: Layout
+    read_rows: Callable[[], pa.Table]
+
+    def read(self, date_order: DateOrder | None) -> TextRows:
+        rows, layout = concatenated([self.read_rows()]), self.layout
+        marks = layout.format.null_marks
+        for field in layout.columns if marks else ():
+            if pc.any(pc.is_in(rows[field].chunk(0).dictionary, pa.array(marks))).as_py():
+                rows = with_texts_changed(rows, field, lambda text: "" if text in marks else text)
+        headers = {field: layout.header[index].strip() for field, index in layout.positions.items()}
+        return TextRows(self.file, rows, headers, date_order)
+
+
+def tables_in(path: Path) -> Iterator[SourceTable | PassedOver]:
+    for found in files_in(path):
+        if isinstance(found, PassedOver):
+            yield found
+            continue
+        try:
+            yield from FINDERS[found.kind](found)
+        except ReadError as error:
+            yield PassedOver(found.file, error.reason, is_unreadable=True)
+
+
+def _in_text(found: OpenFile) -> Iterator[SourceTable | PassedOver]:
+    file, stream = found.file, found.stream
+    if reason := delimited.why_not_text(stream):
+        yield PassedOver(file, reason)
+    else:
+        headers = delimited.possible_headers(stream)
+        yield _first_table(file, ((cells, partial(delimited.read_rows, file, stream, at)) for cells, at in headers))
+
+
+def _in_parquet(found: OpenFile) -> Iterator[SourceTable | PassedOver]:
+    parquet = typed_files.open_parquet(found.file, found.stream)
+    yield _first_table(
+        found.file, [(parquet.schema_arrow.names, partial(typed_files.read_parquet, found.file, parquet))]
+    )
+
+
+def _in_workbook(found: OpenFile) -> Iterator[SourceTable | PassedOver]:
+    for sheet, rows in typed_files.sheets_of(found.file, found.stream):
+        headers = (cells for _, cells in zip(range(delimited.HEADER_SEARCH_LINES), rows, strict=False))
+        yield _first_table(sheet, ((cells, partial(typed_files.read_sheet, rows)) for cells in headers))
+
+
+def _first_table(
+    file: SourceFile, candidates: Iterable[tuple[list[str], Callable[[Layout], pa.Table]]]
+) -> SourceTable | PassedOver:
+    """Each candidate is a line that may be the header, with the function that reads the rows below it."""
+    for cells, read in candidates:
+        layout = recognise(tuple(cells))
+        if isinstance(layout, str):
+            return PassedOver(file, layout)
+        if layout:
+            return SourceTable(file, layout, partial(read, layout))
+    return PassedOver(file, NO_HEADER)
+
+
+FINDERS = {"text": _in_text, "parquet": _in_parquet, "workbook": _in_workbook}

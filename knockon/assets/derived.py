@@ -15,9 +15,9 @@ from knockon.storage.partitions import ALL_MONTHS, Partition, PartitionSet
 
 
 def _arguments(derivation: Derivation) -> dict[str, Any]:
-    """The asset's group is the folder of its last query."""
+    """The asset's group is the folder of its last query, or of its code."""
     deps = [with_earlier_months(table, months_back) for table, months_back in derivation.inputs.items()]
-    group = Path(derivation.queries[-1]).parent.name
+    group = Path(derivation.queries[-1]).parent.name if derivation.queries else "features"
     return {
         "name": derivation.tables[0].name,
         "specs": [

@@ -28,12 +28,12 @@ _BUILD_ROWS_LOCK = threading.Lock()  # `build_rows` takes most of the memory, so
 class Derivation:
     tables: tuple[Table, ...]
     inputs: Mapping[Table, int]  # each with how many earlier months are read; the first decides which months exist
-    queries: tuple[str, ...]  # run in order; one that is named after one of `tables` is stored as that table
+    queries: tuple[str, ...] = ()  # run in order; one that is named after one of `tables` is stored as that table
     settings: tuple[str, ...] = ()  # the queries get these as variables
     # For a first table that is not the result of one query: makes its rows after the queries have run.
     build_rows: Callable[[DuckDBPyConnection], pa.RecordBatchReader] | None = None
-    # Or makes them with no query, from the first input and the month.
-    build_table: Callable[[PartitionSet, str], pa.Table] | None = None
+    # For tables that need no query: for each in turn, what makes its rows from the first input and the month.
+    build_tables: tuple[Callable[[PartitionSet, str], pa.Table], ...] = ()
 
     def affected_months(self, home: Home, months: list[str]) -> list[str]:
         return with_dependent_months(home, next(iter(self.inputs)), months)
@@ -62,8 +62,8 @@ class Derivation:
                         _store(db, partition, query(name), input_hash)
                     else:
                         create_tables(db, name)
-                if self.build_table:
-                    first.write(db, self.build_table(inputs[0], month), input_hash)
+                for target, build_table in zip(partitions.values(), self.build_tables, strict=False):
+                    target.write(db, build_table(inputs[0], month), input_hash)
                 if self.build_rows:
                     # The lock is released after the last row, so that the next month starts during this one's checks.
                     with ExitStack() as lock:

@@ -1,5 +1,6 @@
 """Every table that is derived from other tables: what it reads, how many months back, and by which queries."""
 
+from knockon.features.airport_status import status_of_month
 from knockon.features.derivation import Derivation
 from knockon.features.feature_rows import feature_rows
 from knockon.features.rotations import rotation_rows
@@ -36,8 +37,7 @@ MONTHLY = (
     Derivation(
         tables=(ROTATIONS, AIRPORT_STATUS),
         inputs={FLIGHTS: 1},
-        queries=("features/airport_status",),
-        build_table=rotation_rows,
+        build_tables=(rotation_rows, status_of_month),
     ),
     Derivation(
         tables=(FEATURES,),

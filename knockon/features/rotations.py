@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from knockon.months import first_day
 from knockon.rules import ROTATION_DAYS, ROTATION_READ_DAYS, SWAPPED_TURN_MIN
 from knockon.schema import KEY
+from knockon.storage.arrow_columns import minutes_of
 from knockon.storage.partitions import PartitionSet
 
 TIMES = ("sched_dep_utc", "sched_arr_utc", "dep_utc", "arr_utc")
@@ -26,7 +27,7 @@ def rotation_rows(flights: PartitionSet, month: str) -> pa.Table:
     legs = flights.read([*KEY, "tail", *TIMES, "is_cancelled", "is_diverted"], since)
     legs = legs.filter(pc.invert(legs["is_cancelled"]))
     day = legs["flight_date"].to_numpy()
-    sched_dep, sched_arr, dep, arr = (_minutes(legs[name]) for name in TIMES)
+    sched_dep, sched_arr, dep, arr = (minutes_of(legs[name]) for name in TIMES)
 
     by_aircraft, aircraft = _by_aircraft_and_time(legs, sched_dep)
     earlier, later = by_aircraft[:-1], by_aircraft[1:]
@@ -87,11 +88,6 @@ def _places_in_groups(groups: Rows) -> Rows:
     places = np.empty_like(positions)
     places[order] = positions - starts + 1
     return places
-
-
-def _minutes(times: pa.ChunkedArray) -> NDArray[np.float64]:
-    """NaN stands for no time."""
-    return np.asarray((times.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "m"))
 
 
 def _whole(minutes: NDArray[np.float64]) -> pa.Array:

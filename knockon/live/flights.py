@@ -37,7 +37,7 @@ USUAL_TAXI_MIN = 15
 
 def load_from_file(home: Home, db: DuckDBPyConnection, path: Path, as_of: datetime) -> list[str]:
     """Make `given_flights` and `flights`, and return notes for the user."""
-    first_day, (files, notes) = _first_day(as_of), _read_file(home, path)
+    first_day, (files, notes) = first_day_of(as_of), _read_file(home, path)
     files = [rows.filter(pc.field("day").is_null() | (pc.field("day") >= _history_start(first_day))) for rows in files]
     days = pa.chunked_array([chunk for rows in files for chunk in rows["day"].chunks], pa.date32())
     earliest, last_day = pc.min(days).as_py(), pc.max(days).as_py()
@@ -70,12 +70,12 @@ def load_from_file(home: Home, db: DuckDBPyConnection, path: Path, as_of: dateti
 
 def load_from_warehouse(home: Home, db: DuckDBPyConnection, as_of: datetime, last_day: date) -> list[str]:
     """The same, with the stored flights up to a day in place of a file."""
-    _bind_history(home, db, _first_day(as_of), last_day)
+    _bind_history(home, db, first_day_of(as_of), last_day)
     create_view(db, "given_flights", query("live/stored_span"))
     return _combine(home, db, as_of)
 
 
-def _first_day(as_of: datetime) -> date:
+def first_day_of(as_of: datetime) -> date:
     return as_of.date() - timedelta(days=DAYS_BEFORE)
 
 
@@ -129,6 +129,6 @@ def _combine(home: Home, db: DuckDBPyConnection, as_of: datetime) -> list[str]:
 
 
 def _last_stored_weeks(home: Home, as_of: datetime) -> PartitionSet:
-    before_history = month_of(_history_start(_first_day(as_of)) - timedelta(days=1))
+    before_history = month_of(_history_start(first_day_of(as_of)) - timedelta(days=1))
     older = PartitionSet.of(home, FLIGHTS, shift(month_of(as_of), -LONGEST_GAP_MONTHS), before_history)
     return PartitionSet.ending(home, FLIGHTS, older.months[-1], 1) if older.partitions else older

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
+from knockon.features import airport_status
 from knockon.features.derived_tables import FEATURE_QUERIES, FEATURE_SETTINGS
 from knockon.features.feature_rows import feature_rows
 from knockon.live import flights
@@ -95,7 +96,10 @@ def _forecast(
     home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path | None, notes: list[str]
 ) -> LiveForecast:
     load_weather(home, db, source, as_of)
-    create_tables(db, *FEATURE_QUERIES, "features/airport_status")
+    create_tables(db, *FEATURE_QUERIES)
+    departures = db.table("flights").project(", ".join(airport_status.COLUMNS)).to_arrow_table()
+    time_zones = dict(db.table("airports").project("code, time_zone").fetchall())
+    db.register("airport_status", airport_status.status_rows(departures, flights.first_day_of(as_of), time_zones))
     db.register("features", feature_rows(db).read_all())
     rows = fetch_table(db, "live/forecast_rows")
     if not rows.num_rows:

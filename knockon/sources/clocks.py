@@ -14,6 +14,7 @@ CLOCK_FACE = re.compile(
     r"(?: ?(?P<zone>Z|UTC|GMT|(?P<sign>[-+])(?P<zone_hours>0\d|1[0-4])(?::?(?P<zone_minutes>[0-5]\d))?))?",
     re.ASCII,
 )
+DAY_NUMBER = re.compile(r"(\d{5})[.,](\d+)", re.ASCII)  # as a spreadsheet holds a date and time
 DAYS_LATER = re.compile(r"(.*[\dM]) ?\(?([-+][12])\)?", re.ASCII)  # as timetables write an arrival on the next day
 # The dates that spreadsheets and databases give to a time that has none.
 NO_DATE = re.compile(r".*\b(?:1899|1900|1904|1970)\b.*")
@@ -39,6 +40,8 @@ def read_clock(text: str) -> Clock | None:
         return Clock(clock.minute, days_later=int(match[2])) if clock and not clock.has_day else None
     if (hhmm := whole_number(text)) is not None:
         return _without_date(hhmm // 100 * 60 + hhmm % 100) if hhmm >= 0 and hhmm % 100 < 60 else None
+    if match := DAY_NUMBER.fullmatch(text):
+        return Clock(round(float(f"0.{match[2]}") * DAY_MIN), match[1])
     match = CLOCK_FACE.fullmatch(text)
     return _from_face(match) if match else None
 

@@ -22,7 +22,7 @@ def date_part(text: str) -> str:
     clock = read_clock(text)
     if clock and clock.date_text and (clock.utc_offset is None or clock.minute == 0):
         return clock.date_text
-    return re.sub(r"^(\d{5})[.,]\d+$", r"\1", text)
+    return re.sub(r"^(\d{5})[.,]0+$", r"\1", text)
 
 
 def read_days(

@@ -1,14 +1,12 @@
 """The DATE of LCD's reports, which is local standard time."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from knockon.errors import UserError
-from knockon.sources.clocks import DAY_MIN, Clock, read_clock
-from knockon.sources.dates import read_days
+from knockon.sources.clocks import Clock, read_clock
+from knockon.sources.dates import date_part, read_days
 from knockon.sources.distinct_values import DistinctValues
 from knockon.sources.file_format import TextRows
 
@@ -36,7 +34,7 @@ def read_stamps(text: TextRows, rows: pa.Table) -> Minutes:
 
 
 def _date_and_clock(text: str) -> Clock:
-    if serial := re.fullmatch(r"(\d{5})[.,](\d+)", text):  # a spreadsheet's day number
-        return Clock(round(float(f"0.{serial[2]}") * DAY_MIN), serial[1])
     clock = read_clock(text)
-    return clock if clock and clock.date_text else Clock(0, text)  # spreadsheets leave out a time of midnight
+    return (
+        clock if clock and clock.date_text else Clock(0, date_part(text))
+    )  # spreadsheets leave out a time of midnight

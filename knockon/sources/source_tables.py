@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.months import first_day, last_day
+from knockon.progress import log
 from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
 from knockon.sources.airports import AIRPORTS_VERSION
 from knockon.sources.anomalies import anomalies
@@ -27,6 +28,7 @@ from knockon.storage.validation import CheckError, validate
 
 LEAST_SHARE_KEPT = 0.9  # of a stored month's rows, when it is rebuilt
 MOST_SHARE_UNUSABLE = 0.25
+MOST_REASONS = 4
 
 
 def build_flights(home: Home, month: str, replace: bool) -> bool:
@@ -41,6 +43,8 @@ def build_flights(home: Home, month: str, replace: bool) -> bool:
             rows = [staged_flights(home, file, month) for file in files]
             clean = clean_flights(db, rows, (first_day(month), last_day(month)))
             _refuse_mostly_unusable(clean.rejections, sum(map(len, rows)), month, [file.name for file in files])
+            if reasons := [f"{each.rows:,} for: {each.reason}" for each in clean.rejections[:MOST_REASONS]]:
+                log(f"rejected_flights {month}: {' | '.join(reasons)}")
             kept = clean.kept.append_column("is_anomaly", pa.array(anomalies(clean.kept)))
             flights.write(db, kept, input_hash, lambda: _check(db, flights, replace))
             rejected.write_tables(db, [_as_read(clean.rejected, month)], input_hash)

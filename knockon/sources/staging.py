@@ -7,6 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
+
+from isal import igzip
 
 from knockon.errors import UserError
 from knockon.progress import track
@@ -18,6 +21,7 @@ from knockon.storage.files import atomic_write, digest, file_digest, file_identi
 from knockon.storage.home import Home
 
 THREADS = 3  # two keep the cores busy while one waits for the disk
+LARGEST_PLAIN_COPY = 2**20
 NO_ROWS = "it has a header, but no flights or hourly reports"
 
 
@@ -112,7 +116,11 @@ def _stage_table(home: Home, table: SourceTable, id: str) -> Findings:
 
 
 def _keep_raw_copy(home: Home, path: Path, content_hash: str) -> None:
-    copy = home.raw / "imported" / content_hash / path.name
-    if not path.is_relative_to(home.root) and not copy.exists():
-        with atomic_write(copy) as draft:
-            shutil.copyfile(path, draft)
+    """A large CSV file is kept gzipped, which is quicker than copying it, and can be read again as it is."""
+    is_packed = path.suffix.lower() == ".csv" and path.stat().st_size > LARGEST_PLAIN_COPY
+    copy = home.raw / "imported" / content_hash / f"{path.name}{'.gz' if is_packed else ''}"
+    if path.is_relative_to(home.root) or copy.exists():
+        return
+    create: Any = partial(igzip.open, compresslevel=1) if is_packed else open
+    with atomic_write(copy) as draft, path.open("rb") as original, create(draft, "wb") as kept:
+        shutil.copyfileobj(original, kept, 2**19)

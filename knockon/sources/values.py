@@ -14,7 +14,7 @@ WHOLE_NUMBER = re.compile(
     r"([-+]?\d{1,12})(?:[.,](?:00?|0{4,}))?|([-+]?[1-9]\d{0,2}(?:[.,' ]\d{3}){1,3})(?:[.,]00?)?|([-+]?0)[.,]000",
     re.ASCII,
 )
-SCIENTIFIC = re.compile(r"-?\d[.,]\d+E\+\d\d", re.ASCII)
+SCIENTIFIC = re.compile(r"-?\d(?:[.,]\d+)?E\+\d\d", re.ASCII)
 # NOAA appends s (suspect) and V (variable) to numbers.
 MEASURE = re.compile(r"([-+]?\d{0,12}\.?\d{1,20}(?:E[-+][01]\d)?)[SV]*", re.ASCII)
 

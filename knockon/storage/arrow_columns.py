@@ -1,4 +1,4 @@
-"""Taking the values of an Arrow column by row number."""
+"""Arrow columns as arrays, and taking their values by row number."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+
+def minutes_of(times: pa.ChunkedArray) -> NDArray[np.float64]:
+    """Minutes since 1970. NaN stands for no time."""
+    return np.asarray(times.cast(pa.int64()).to_numpy() / 60_000_000)
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def versioned():
         roots = [stage, format.parser.parse]
         found[format.name] = Versioned(format.code_version, roots, [declared])
     for derivation in (*MONTHLY, EVENTS):
-        roots = [Derivation, *derivation.queries, *filter(None, [derivation.build_rows, derivation.build_table])]
+        roots = [Derivation, *derivation.queries, *filter(None, [derivation.build_rows, *derivation.build_tables])]
         inputs = {each.name: months_back for each, months_back in derivation.inputs.items()}
         for each in derivation.tables:
             found |= table(each, *roots, declared=[inputs, derivation.queries, derivation.settings])

@@ -21,6 +21,7 @@ WITHOUT_CODE_VERSION = {
     "sources.download",
     "sources.folder",
     "sources.publishers",
+    "sources.summary",
     "sources.weather_downloads",
     "sources/flown_airports",
     "training.promotion",
@@ -50,7 +51,8 @@ def test_no_module_or_query_that_makes_results_is_left_out():
     }
     queries = {name for name in graph.queries.text if not name.startswith(("cli/", "live/", "report/"))}
     left_out = (modules | queries) - {name.removeprefix("knockon.") for name in covered}
-    assert left_out <= WITHOUT_CODE_VERSION
+    # A format's declaration is part of its fingerprint, and most of their modules hold nothing else.
+    assert {name for name in left_out if not name.startswith("sources.formats.")} <= WITHOUT_CODE_VERSION
 
 
 @pytest.mark.parametrize(
@@ -59,7 +61,7 @@ def test_no_module_or_query_that_makes_results_is_left_out():
         ("sql/features/route_times.sql", "- 45", "- 40", {"features"}),
         ("sql/macros/rotation.sql", "cutoff + 3", "cutoff + 4", {"features"}),
         ("features/timelines.py", "codes > 0", "codes > 1", {"features"}),
-        ("sql/sources/lcd_reports.sql", "0.44704", "0.5", {"LCD"}),
+        ("sources/lcd_files.py", "0.44704", "0.5", {"LCD", "older LCD order"}),
         ("models/two_stage/tuning.py", "n_startup_trials=3", "n_startup_trials=4", {"two_stage"}),
         ("training/drift.py", "MOST_AUC_LOSS = 0.03", "MOST_AUC_LOSS = 0.04", {"drift"}),
         ("sql/checks/flights.sql", "'minute'", "'hour'", {"flights"}),

@@ -10,7 +10,11 @@ from tests.changed_future import count_changed_features
 DURING_THE_STORM = "2024-03-05 18:50"
 LEAKS = {
     "traffic from the next half hour": ("features/departure_traffic", "'since': dep,", "'since': dep - 30,"),
-    "the next weather report": ("features/known_weather", "since := known_at,", "since := known_at - 60,"),
+    "the next weather report": (
+        "features/known_weather",
+        "last_value(temperature_c ignore nulls) over so_far",
+        "lead(temperature_c) over ()",
+    ),
     "interpolated weather": ("features/weather_changes", "max(long_value)", "max(linear_value)"),
     "trailing means that include the day itself": (
         "features/trailing_means",

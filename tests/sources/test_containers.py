@@ -154,6 +154,12 @@ def test_a_long_summary_is_whole_in_the_home(tmp_path, capsys):
 MANY_ROWS = TABLE + b"".join(b"2024-09-04,AA,%d,N1,JFK,ORD,0605,150,0,0\n" % number for number in range(20_000))
 
 
+def test_a_large_file_is_kept_whole_in_a_gzipped_copy(tmp_path):
+    content = MANY_ROWS + b"\n" * 300_000
+    [copy] = load(tmp_path, {"large.csv": content}).raw.rglob("large.csv.gz")
+    assert gzip.decompress(copy.read_bytes()) == content
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -13,7 +13,7 @@ from knockon.sources.values import NULL_MARKS, flag, measure, tidy, whole_number
 
 NUMBERS = st.integers(-9999, 99999)
 NUMBER_FORMATS = st.sampled_from(
-    ["{}", "{}.00", "{},00", "{:,}", "{:,}.00", " {} ", "{}.0", "{:+}", '="{}"', "{}.000000"]
+    ["{}", "{}.00", "{},00", "{:,}", "{:,}.00", " {} ", "{}.0", "{:+}", '="{}"', "{}.000000", "{:.5E}"]
 )
 TIMES = st.datetimes(datetime(1988, 1, 1), datetime(2040, 1, 1))
 CLOCK_FORMATS = st.sampled_from(

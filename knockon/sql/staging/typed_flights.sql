@@ -8,6 +8,7 @@ select
             when is_diverted is not null then is_diverted
             when diverted_arr_delay is not null then true
             when coalesce(arr_delay, arr_delay_clipped) is not null then false
+            when arr_clock = sched_arr_clock then false  -- spreadsheets can show a delay of zero as a dash
             when has_arr_delays and arr_clock is not null and (dep_delay is not null or not has_dep_delays) then true
         end as is_diverted
     ),

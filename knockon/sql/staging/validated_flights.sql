@@ -22,7 +22,7 @@ with_departure as (
 measured as (
     select
         *,
-        coalesce(is_cancelled, stated_dep is null and not is_pending) as was_cancelled,
+        coalesce(is_cancelled, stated_dep is null and stated_arr is null and not is_pending) as was_cancelled,
         case
             when was_cancelled then null
             when is_diverted then stated_arr

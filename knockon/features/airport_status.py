@@ -50,7 +50,9 @@ def status_rows(flights: pa.Table, start: date, time_zones: Mapping[str, str]) -
     most_so_far = maximum_filter1d(by_hour(dep), WINDOW_HOURS, mode="constant", origin=(WINDOW_HOURS - 1) // 2)
 
     is_served = np.bincount(airport[day >= np.datetime64(start)], minlength=len(codes)) > 0
-    served = sorted(np.flatnonzero(is_served).tolist(), key=codes.__getitem__)
+    served = sorted(
+        (at for at, code in enumerate(codes) if is_served[at] and code in time_zones), key=codes.__getitem__
+    )
     spans = [np.arange(*(_hour_of_midnight(each, time_zones[codes[at]]) for each in (start, end))) for at in served]
     rows = np.repeat(np.array(served, np.int32), [len(span) for span in spans])
     hours = np.concatenate([np.zeros(0, np.int64), *spans])

@@ -8,6 +8,7 @@ from knockon.months import as_ranges, shift
 from knockon.progress import log, track
 from knockon.schema import FLIGHTS
 from knockon.sources import publishers
+from knockon.sources.airports import airports
 from knockon.sources.containers import PassedOver
 from knockon.sources.download import Downloader, stored_edition
 from knockon.sources.folder import files_under, is_simulated, stage_files, stage_folder, station_list_among
@@ -84,10 +85,10 @@ def collect_weather(home: Home, months: list[str], source: Path | None, replace:
         if matched or flown[month]:
             write_manifest(home, "weather", month, Manifest(files, matched, not source, is_incomplete=failures > 0))
     manifests = {month: read_manifest(home, "weather", month) for month in months}
-    airports: dict[str, list[str]] = {}
+    served: dict[str, list[str]] = {}
     for airport, station in sorted({pair for manifest in manifests.values() for pair in manifest.stations.items()}):
-        airports.setdefault(station, []).append(airport)
-    log_summary(home, "weather", source, found.staged, found.unfit, airports)
+        served.setdefault(station, []).append(airport)
+    log_summary(home, "weather", source, found.staged, found.unfit, served)
     if source and not any(flown.values()):
         _require_stored(home, months, source, found.passed_over + found.unfit)
     return manifests
@@ -133,5 +134,5 @@ def _flown_airports(home: Home, months: list[str]) -> dict[str, list[str]]:
     with connect(home) as db:
         for month in months:
             PartitionSet.ending(home, FLIGHTS, month).bind(db)
-            flown[month] = [airport for (airport,) in fetch_rows(db, "sources/flown_airports")]
+            flown[month] = [airport for (airport,) in fetch_rows(db, "sources/flown_airports") if airport in airports()]
     return flown

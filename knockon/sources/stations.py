@@ -80,7 +80,7 @@ def match_stations(
         elif station.key in listed.by_key:
             positions.setdefault(station.key, listed.by_key[station.key])
     # A station whose position came from the list keeps its airport when a later source comes without the list.
-    matched = {airport: key for airport, key in earlier.items() if key not in positions and airport in airports()}
+    matched = {airport: key for airport, key in _by_code(earlier).items() if key not in positions}
     stations_near = _nearby_search(positions)
     airports_near = _nearby_search({code: airport.position for code, airport in airports().items()})
     for airport in flown:
@@ -93,8 +93,8 @@ def match_stations(
     return {airport: key for airport, key in sorted(matched.items()) if key in keys}
 
 
-def _by_code(overrides: Mapping[str, str]) -> dict[str, str]:
-    return {airport_code(name): station for name, station in overrides.items() if airport_code(name) in airports()}
+def _by_code(stations: Mapping[str, str]) -> dict[str, str]:
+    return {airport_code(name): station for name, station in stations.items() if airport_code(name) in airports()}
 
 
 def _nearby_search(positions: Mapping[str, Position]) -> Callable[[Position], dict[str, float]]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from knockon.schema import WEATHER
 from knockon.schema.weather import MEASURES
-from knockon.sources.airports import standard_offset_min
+from knockon.sources.airports import airport_code, standard_offset_min
 from knockon.sources.clocks import DAY_MIN
 from knockon.sources.distinct_values import DistinctValues
 from knockon.sources.weather_reports import REPORTS
@@ -36,6 +36,7 @@ def clean_weather(
     """
     pieces = [_between(rows, days[0] - timedelta(DAYS_BEFORE), days[1] + timedelta(1 + DAYS_AFTER)) for rows in files]
     reports = pa.concat_tables([REPORTS.empty_table(), *pieces]).combine_chunks()
+    stations = {airport_code(code): station for code, station in stations.items()}
     airports = sorted(stations)
     rows, airport = _rows_of_airports(reports, [stations[code] for code in airports])
     file_rank = np.repeat(np.arange(len(pieces)), [piece.num_rows for piece in pieces])[rows]

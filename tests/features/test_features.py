@@ -1,9 +1,11 @@
 from datetime import datetime, timedelta
 
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knockon.features.airport_status import status_rows
 from knockon.features.derived_tables import MONTHLY
 from knockon.schema import FEATURES
 from knockon.storage.partitions import PartitionSet
@@ -185,3 +187,10 @@ def test_rows_come_in_one_order_whatever_the_batches(small_home, tmp_path, monke
     rebuilt = stored(home, "select * from features")
     assert rebuilt == stored(small_home, "select * from features")
     assert [row[0] for row in rebuilt] == sorted(row[0] for row in rebuilt)
+
+
+def test_stored_flights_from_an_airport_whose_code_has_gone_get_no_status():
+    due = datetime(2026, 8, 17, 12)
+    rows = {"flight_date": [due.date()] * 2, "origin": ["DJT", "ATL"], "sched_dep_utc": [due] * 2, "dep_utc": [due] * 2}
+    status = status_rows(pa.table(rows), due.date(), {"ATL": "America/New_York"})
+    assert status["airport"].to_pylist() == ["ATL"] * 24

@@ -27,13 +27,13 @@ def status_of_month(flights: PartitionSet, month: str) -> pa.Table:
 
 
 def status_rows(flights: pa.Table, start: date, time_zones: Mapping[str, str]) -> pa.Table:
-    """Every hour from a day to the last flight's, on each airport's own clock, with windows that end as the hour starts.
+    """Every hour from a day to the last flight's, on each airport's clock, with windows that end as the hour starts.
 
     `flights` has COLUMNS, and includes the weeks before.
     """
     origin, day = pc.dictionary_encode(flights["origin"]).combine_chunks(), flights["flight_date"].to_numpy()
     airport, codes = np.asarray(origin.indices, np.int64), origin.dictionary.to_pylist()
-    end = np.max(day, initial=np.datetime64(start)).item() + timedelta(days=1)
+    end = np.append(day, np.datetime64(start)).max().item() + timedelta(days=1)
     # The grid reaches a day beyond both ends, for the time zones.
     first_hour = _hour_of_midnight(start, "UTC") - WINDOW_HOURS - 24
     width = _hour_of_midnight(end, "UTC") + 24 - first_hour

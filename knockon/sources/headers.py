@@ -8,6 +8,7 @@ from knockon.sources.formats import FORMATS
 from knockon.sources.formats.unsupported import why_unsupported
 
 FEWEST_FIELDS = {"flights": 4, "weather": 2}  # in a header, for it to be one of that kind
+NO_NAME = r"|(UNNAMED|COLUMN|C|INDEXLEVEL)\d+"  # what pandas, DuckDB and Spark call a column that has no name
 
 
 @lru_cache(256)
@@ -28,7 +29,7 @@ def recognise(header: tuple[str, ...]) -> Layout | str | None:
     unrecognised = [
         text.strip()
         for text, name in zip(header, names, strict=True)
-        if not (re.fullmatch(r"|UNNAMED\d+", name) or any(_knows(other, name) for other in related))
+        if not (re.fullmatch(NO_NAME, name) or any(_knows(other, name) for other in related))
     ]
     return Layout(format, header, columns, unrecognised)
 

@@ -83,6 +83,8 @@ def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_pat
         "tft_dcp",
     }
 
+    # The release filled gaps in the weather by the paper's rule, and nothing else may change a row.
+    home.settings_file.write_text(f'weather_gaps = "paper"\n{home.settings_file.read_text()}')
     assert knockon("status", "--home", home.root).returncode == 0
     assert knockon(*forecast, tmp_path / "now.parquet").returncode == 0
     np.testing.assert_allclose(*(live_chances(home, tmp_path / f"{name}.parquet") for name in ("now", "released")))

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.support import (
     built,
+    cancelled,
     flight,
     numbered,
     published,
@@ -112,3 +113,9 @@ def test_the_largest_storm_is_found_with_its_airports_cause_and_weather(small_ho
         "order by cancellations desc"
     )
     assert published(small_home, query)[0] == (date(2024, 3, 5), ["ATL", "DEN", "ORD"], "weather", "thunder")
+
+
+def test_diversions_are_null_only_where_no_flown_flight_tells(tmp_path):
+    rows = [flight(DEST="ATL", DIVERTED="", ARR_DELAY=""), cancelled(DEST="BOS"), flight(DEST="ORD")]
+    home = built(tmp_path, rows, derive=["daily_routes"])
+    assert stored(home, "select list(diversions order by dest) from daily_routes") == [([None, 0, 0],)]

@@ -7,7 +7,7 @@ select
     dest,
     count(*) as flights,
     count(*) filter (is_cancelled) as cancellations,
-    if(bool_or(is_diverted is not null and not is_cancelled), count(*) filter (is_diverted), null) as diversions,
+    if(bool_and(is_diverted is null) filter (not is_cancelled), null, count(*) filter (is_diverted)) as diversions,
     count(*) filter (not is_cancelled and is_late(dep_delay_min)) as late_departures,
     count(*) filter (is_late(arr_delay_min)) as late_arrivals,
     count(*) filter (is_extreme) as extreme_delays,

@@ -25,6 +25,8 @@ with changed as (
 )
 select strftime(flight_date, '%-m/%-d/%Y 12:00:00 AM') as FL_DATE, carrier as OP_UNIQUE_CARRIER, tail as TAIL_NUM,
     flight_number as OP_CARRIER_FL_NUM, origin as ORIGIN, dest as DEST,
+    origin_city as ORIGIN_CITY_NAME, origin_state as ORIGIN_STATE_ABR,
+    dest_city as DEST_CITY_NAME, dest_state as DEST_STATE_ABR,
     if(sched_dep_local::date > flight_date, '2400', strftime(sched_dep_local, '%H%M')) as CRS_DEP_TIME,
     sched_block_min as CRS_ELAPSED_TIME, leaves as DEP_DELAY, if(diverts, null, lands) as ARR_DELAY,
     if(diverts, lands, null) as DIV_ARR_DELAY, cancels::int as CANCELLED, diverts::int as DIVERTED,

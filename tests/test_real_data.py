@@ -159,7 +159,7 @@ class TestSamples:
         ],
     )
     def test_bts_exports_name_what_they_lack(self, tmp_path, sample, month, column):
-        with pytest.raises(UserError, match=f"{sample}.csv lacks a column .*{column}"):
+        with pytest.raises(UserError, match=f"{sample}.csv(: it)? lacks a column .*{column}"):
             load(tmp_path, f"bts/{sample}.csv", month)
 
     @pytest.mark.parametrize(

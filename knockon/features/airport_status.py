@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
-from scipy.ndimage import maximum_filter1d
 
 from knockon.months import first_day
 from knockon.rules import HISTORY_DAYS, HISTORY_READ_DAYS
 from knockon.sources.airports import airports
 from knockon.storage.arrow_columns import minutes_of
+from knockon.storage.locks import LIBRARY_LOCK
 from knockon.storage.partitions import PartitionSet
 
 COLUMNS = ("flight_date", "origin", "sched_dep_utc", "dep_utc")
@@ -31,6 +31,9 @@ def status_rows(flights: pa.Table, start: date, time_zones: Mapping[str, str]) -
 
     `flights` has COLUMNS, and includes the weeks before.
     """
+    with LIBRARY_LOCK:
+        from scipy.ndimage import maximum_filter1d
+
     origin, day = pc.dictionary_encode(flights["origin"]).combine_chunks(), flights["flight_date"].to_numpy()
     airport, codes = np.asarray(origin.indices, np.int64), origin.dictionary.to_pylist()
     end = np.append(day, np.datetime64(start)).max().item() + timedelta(days=1)

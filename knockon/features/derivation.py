@@ -63,7 +63,7 @@ class Derivation:
                     else:
                         create_tables(db, name)
                 for target, build_table in zip(partitions.values(), self.build_tables, strict=False):
-                    target.write(db, build_table(inputs[0], month), input_hash)
+                    _store(db, target, build_table(inputs[0], month), input_hash)
                 if self.build_rows:
                     # The lock is released after the last row, so that the next month starts during this one's checks.
                     with ExitStack() as lock:
@@ -89,7 +89,9 @@ def _calling_at_end(rows: pa.RecordBatchReader, action: Callable[[], None]) -> p
     return pa.RecordBatchReader.from_batches(rows.schema, batches())
 
 
-def _store(db: DuckDBPyConnection, partition: Partition, rows: str | pa.RecordBatchReader, input_hash: str) -> None:
+def _store(
+    db: DuckDBPyConnection, partition: Partition, rows: str | pa.Table | pa.RecordBatchReader, input_hash: str
+) -> None:
     """Write the partition, and make it a view for the later queries."""
     check = partial(validate, db, partition) if partition.table.name in EXPECTATIONS else None
     partition.write(db, rows, input_hash, check)

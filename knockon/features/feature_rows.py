@@ -13,17 +13,16 @@ from duckdb import DuckDBPyConnection
 
 from knockon.features.asof_join import AsOfJoin
 from knockon.schema import FEATURES
-from knockon.storage.database import query, with_declared_columns
-from knockon.storage.parquet import ROW_GROUP
+from knockon.storage.database import query
+from knockon.storage.parquet import ROW_GROUP, declared_schema
 
 
 def feature_rows(db: DuckDBPyConnection) -> pa.RecordBatchReader:
     """The rows always come in the same order, because a forecast's last digits depend on its position in a batch."""
-    declared = db.sql(with_declared_columns(FEATURES)).to_arrow_table().schema
     formulas = f"with rotation_inputs as ({query('features/rotation_inputs')}) {query('features/computed_inputs')}"
     # DuckDB is given only the joined columns whose names appear in its queries.
     names_in_sql = set(re.findall(r"\w+", re.sub("--.*", "", formulas)))
-    join = AsOfJoin.prepare(db, wanted=names_in_sql | set(declared.names))
+    join = AsOfJoin.prepare(db, wanted=names_in_sql | {column.name for column in FEATURES.columns})
     joined_schema, pending = join.schema, deque[pa.RecordBatch]()
     sql_schema = pa.schema(field for field in joined_schema if field.name in names_in_sql)
 
@@ -45,8 +44,7 @@ def feature_rows(db: DuckDBPyConnection) -> pa.RecordBatchReader:
         if column.name not in joined_schema.names
     ]
     computed = db.sql(f"from ({formulas}) select {', '.join(computed_columns)}").to_arrow_reader(ROW_GROUP)
-    encoded = {field.name: field for field in (*joined_schema, *computed.schema) if pa.types.is_dictionary(field.type)}
-    schema = pa.schema(encoded.get(field.name, field) for field in declared)
+    schema = declared_schema(db.cursor(), FEATURES, [*joined_schema, *computed.schema])  # `db` is busy streaming
     return pa.RecordBatchReader.from_batches(schema, _zip_columns(pending, computed, schema))
 
 

@@ -1,7 +1,7 @@
 """Link each flown leg to the one that its aircraft flew before it.
 
 One sort of two integers finds the links, and every column is then taken by row number. In SQL, the window and the sort
-back into key order would each carry all the columns, and take four times as long.
+back into key order would each carry all the columns, which is much slower.
 """
 
 from datetime import timedelta
@@ -67,18 +67,9 @@ def _by_aircraft_and_time(legs: pa.Table, sched_dep: NDArray[np.float64]) -> tup
     rows = np.flatnonzero(tail.is_valid())
     # Some carriers report fleet numbers, so a tail identifies an aircraft only with its carrier.
     aircraft = np.asarray(carrier.indices, np.int64)[rows] * len(tail.dictionary) + np.asarray(tail.indices.drop_null())
-    order = _stable_order(aircraft * 2**18 + (sched_dep[rows] - sched_dep.min(initial=np.inf)).astype(np.int64))
+    minutes_in = (sched_dep[rows] - sched_dep.min(initial=np.inf)).astype(np.int64)
+    order = np.argsort(aircraft * 2**18 + minutes_in, kind="stable")
     return rows[order], aircraft[order]
-
-
-def _stable_order(keys: Rows) -> Rows:
-    """NumPy's stable sort is five times slower than its plain one, so only the ties get it."""
-    order = np.argsort(keys)
-    ordered = keys[order]
-    repeats = np.flatnonzero(ordered[1:] == ordered[:-1])
-    tied = np.union1d(repeats, repeats + 1)
-    order[tied] = order[tied][np.lexsort((order[tied], ordered[tied]))]
-    return order
 
 
 def _places_in_groups(groups: Rows) -> Rows:

@@ -94,8 +94,7 @@ def _read_file(home: Home, path: Path) -> tuple[list[pa.Table], list[str]]:
                 raise UserError(f"{found.file.name}: {found.reason}")
             passed_over.append(found)
         elif found.layout.format.kind == "flights":
-            found.layout.check(found.file.name)
-            files.append(found.layout.format.parser.parse(found.read(home.settings.date_order)).rows)
+            files.append(found.parse(home.settings.date_order).rows)
             notes += [found.layout.unrecognised_note] if found.layout.unrecognised else []
     if not files:
         reasons = f" ({reasons_text(passed_over, path)})" if passed_over else ""

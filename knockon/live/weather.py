@@ -55,6 +55,5 @@ def _parse_new(home: Home, ingested: set[str], path: Path) -> list[ParsedFile]:
         if isinstance(found, PassedOver) or found.layout.format.kind != "weather":
             continue
         if not ingested or staged_id(home, found, position, content_hash()) not in ingested:
-            found.layout.check(found.file.name)
-            parsed.append(found.layout.format.parser.parse(found.read(home.settings.date_order)))
+            parsed.append(found.parse(home.settings.date_order))
     return parsed

@@ -11,7 +11,14 @@ from knockon.sources import publishers
 from knockon.sources.airports import airports
 from knockon.sources.containers import PassedOver
 from knockon.sources.download import Downloader, stored_edition
-from knockon.sources.folder import files_under, is_simulated, stage_files, stage_folder, station_list_among
+from knockon.sources.folder import (
+    files_under,
+    is_simulated,
+    require_exists,
+    stage_files,
+    stage_folder,
+    station_list_among,
+)
 from knockon.sources.manifests import Manifest, read_manifest, write_manifest
 from knockon.sources.publishers import period_in_name
 from knockon.sources.staged_files import StagedFile
@@ -28,8 +35,8 @@ MOST_REFUSALS = 10
 
 def collect_flights(home: Home, months: list[str], source: Path | None) -> dict[str, Manifest]:
     """A month that is not found keeps the files that it had."""
-    if source and not source.exists():
-        raise UserError(f"the source {source} does not exist")
+    if source:
+        require_exists(source)  # before anything is written to the home
     home.require_data_kind(is_simulated(source))
     if source:
         found = stage_folder(home, source, "flights", months)

@@ -14,6 +14,11 @@ from knockon.storage.home import Home
 SIMULATED_MARKER = "SIMULATED.txt"
 
 
+def require_exists(source: Path) -> None:
+    if not source.exists():
+        raise UserError(f"the source {source} does not exist")
+
+
 def files_under(home: Home, source: Path) -> list[Path]:
     return [found for found in _search(home, source) if isinstance(found, Path)]
 
@@ -61,8 +66,7 @@ def stage_files(home: Home, paths: list[Path], kind: Kind) -> Findings:
 
 def _search(home: Home, source: Path) -> list[Path | PassedOver]:
     """Every file below the source, and whatever else is there with the reason to pass it over. Links are followed."""
-    if not source.exists():
-        raise UserError(f"the source {source} does not exist")
+    require_exists(source)
     if source.is_file():
         return [source]
     seen = {source.resolve(), *source.resolve().parents}

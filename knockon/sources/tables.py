@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from knockon.sources import delimited, typed_files
 from knockon.sources.containers import OpenFile, PassedOver, ReadError, SourceFile, files_in
-from knockon.sources.file_format import Layout, TextRows
+from knockon.sources.file_format import Layout, ParsedFile, TextRows
 from knockon.sources.headers import recognise
 from knockon.sources.text_columns import concatenated, with_texts_changed
 from knockon.storage.settings import DateOrder
@@ -34,6 +34,11 @@ class SourceTable:
                 rows = with_texts_changed(rows, field, lambda text: "" if text in marks else text)
         headers = {field: layout.header[index].strip() for field, index in layout.positions.items()}
         return TextRows(self.file, rows, headers, date_order)
+
+    def parse(self, date_order: DateOrder | None) -> ParsedFile:
+        """Check the header, and read and parse the rows."""
+        self.layout.check(self.file.name)
+        return self.layout.format.parser.parse(self.read(date_order))
 
 
 def tables_in(path: Path) -> Iterator[SourceTable | PassedOver]:

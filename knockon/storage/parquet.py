@@ -1,6 +1,6 @@
 """Parquet through Arrow, which keeps text dictionary-encoded, and writes wide tables three times as fast as DuckDB."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
@@ -17,11 +17,11 @@ from knockon.storage.database import with_declared_columns
 ROW_GROUP = 122_880  # the same as DuckDB's
 
 
-def as_declared(db: DuckDBPyConnection, table: Table, rows: pa.Table) -> pa.Table:
-    """The table's declared columns of the rows, each in its type. Text may stay dictionary-encoded."""
+def declared_schema(db: DuckDBPyConnection, table: Table, fields: Iterable[pa.Field]) -> pa.Schema:
+    """The table's declared columns and types. Text that is dictionary-encoded in `fields` stays so."""
     declared = db.sql(with_declared_columns(table)).to_arrow_table().schema
-    encoded = {field.name: field for field in rows.schema if pa.types.is_dictionary(field.type)}
-    return rows.select(declared.names).cast(pa.schema(encoded.get(field.name, field) for field in declared))
+    encoded = {field.name: field for field in fields if pa.types.is_dictionary(field.type)}
+    return pa.schema(encoded.get(field.name, field) for field in declared)
 
 
 def text_columns_in(file: IO[bytes]) -> list[str]:

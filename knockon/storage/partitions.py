@@ -84,14 +84,15 @@ class Partition:
         """
         import pyarrow as pa
 
-        from knockon.storage.parquet import ROW_GROUP, as_declared
+        from knockon.storage.parquet import ROW_GROUP, declared_schema
 
         with atomic_write(self.path) as draft:
             if isinstance(rows, str):
                 count, output_hash = self._write_query(db, rows, draft)
                 create_view(db, "draft", scan([draft]))
             elif isinstance(rows, pa.Table):
-                db.register("draft_rows", declared := as_declared(db, self.table, rows))
+                schema = declared_schema(db, self.table, rows.schema)
+                db.register("draft_rows", declared := rows.select(schema.names).cast(schema))
                 count, output_hash = self._write_batches(declared.to_reader(ROW_GROUP), draft)
                 create_view(db, "draft", "from draft_rows")
             else:

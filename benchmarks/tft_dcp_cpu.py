@@ -11,8 +11,8 @@ from dataclasses import replace
 import torch
 from neuralforecast.models import TCN, TFT
 
+from benchmarks.gpu.speed import rate
 from benchmarks.random_panel import DYNAMIC, random_panel
-from benchmarks.tft_dcp_gpu import rate
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.network import TftDcp
 from knockon.models.tft_dcp.training import StepOptions, Trainer

@@ -27,7 +27,7 @@ def _paper_asset(
         group_name=f"{paper}_paper",
         description=f"The {paper} paper's {contents}, in {', '.join(table.name for table in tables)}.",
         code_version=".".join(str(table.code_version) for table in tables),
-        op_tags=ON_GPU if PAPERS[paper].needs_gpu else None,
+        op_tags=ON_GPU if PAPERS[paper].uses_gpu else None,
     )
     def paper_tables(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
         home = workspace.home

@@ -12,16 +12,14 @@ from knockon.training.train import TRAINING_TABLES, run_step
 
 
 def _step_asset(model: ModelSpec, step: Step) -> dg.AssetsDefinition:
-    earlier_steps = model.steps[: model.steps.index(step)]
-
     @dg.asset(
         name=step.asset,
         description=step.description,
-        deps=[*(earlier.asset for earlier in earlier_steps), *(table.name for table in TRAINING_TABLES)],
+        deps=[*(earlier.asset for earlier in model.steps_before(step)), *(table.name for table in TRAINING_TABLES)],
         group_name=model.name,
         kinds={step.library},
         code_version=str(model.code_version),
-        op_tags=ON_GPU if step.needs_gpu else None,
+        op_tags=ON_GPU if step.uses_gpu else None,
     )
     def train(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
         home = workspace.home

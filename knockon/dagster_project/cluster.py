@@ -16,7 +16,7 @@ from kombu.exceptions import OperationalError
 
 from knockon.errors import UserError
 from knockon.progress import log
-from knockon.storage.settings import Cluster
+from knockon.storage.settings import QUEUES, Cluster
 
 MOST_ATTEMPTS = 3
 CELERY = {
@@ -76,6 +76,9 @@ class _Executor(CeleryExecutor):
 
     def execute(self, plan_context: Any, execution_plan: Any) -> Iterator[dg.DagsterEvent]:
         def submit(app: Celery, context: Any, step: Any, queue: str, *rest: Any) -> _WatchedResult:
+            if queue == QUEUES["gpu"] and not any(queue in queues for queues in _queues_by_worker(app)):
+                log(f"No worker takes the queue gpu, so the step {step.key} goes to an ordinary one")
+                queue = QUEUES["cpu"]
             send = partial(_submit_task, app, context, step, queue, *rest)
             return _WatchedResult(send, step.key, queue, self.lost_after_seconds)
 
@@ -98,13 +101,18 @@ def _app(cluster: Cluster) -> Celery:
     return app
 
 
-def count_workers(cluster: Cluster, queues: set[str]) -> int:
+def _queues_by_worker(app: Celery) -> list[set[str]]:
+    listening = app.control.inspect(timeout=2).active_queues() or {}
+    return [{queue["name"] for queue in served} for served in listening.values()]
+
+
+def count_workers(cluster: Cluster) -> int:
     """Refuses a run whose steps would wait for ever."""
     with _app(cluster) as app:
-        listening = app.control.inspect(timeout=2).active_queues() or {}
-    if without_worker := queues - {queue["name"] for served in listening.values() for queue in served}:
-        raise UserError(f"no worker takes the queue {min(without_worker)}: start one with `knockon worker`")
-    return len(listening)
+        workers = _queues_by_worker(app)
+    if not any(QUEUES["cpu"] in queues for queues in workers):
+        raise UserError("no worker takes the queue cpu: start one with `knockon worker`")
+    return len(workers)
 
 
 def work(cluster: Cluster, queues: list[str], name: str) -> None:

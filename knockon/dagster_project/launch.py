@@ -17,8 +17,7 @@ from knockon.progress import log
 from knockon.schema import FEATURES
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
-from knockon.storage.settings import QUEUES, Event
-from knockon.training.papers.published import PAPERS
+from knockon.storage.settings import Event
 from knockon.training.registry import MODELS
 from knockon.training.versions import Version
 
@@ -48,12 +47,11 @@ def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool
     run(months)
 
 
-def _count_workers(home: Home, needs_gpu: bool = False) -> int:
-    """Raises if a cluster has no worker for a queue that the run needs."""
+def _count_workers(home: Home) -> int:
+    """Raises if a cluster has no worker for ordinary steps."""
     if home.settings.executor == "local":
         return 1
-    queues = {QUEUES["cpu"], QUEUES["gpu"]} if needs_gpu else {QUEUES["cpu"]}
-    return int(load_cluster().count_workers(home.settings.cluster, queues))
+    return int(load_cluster().count_workers(home.settings.cluster))
 
 
 def train_and_score(
@@ -64,7 +62,7 @@ def train_and_score(
     models: Sequence[str] = tuple(MODELS),
 ) -> None:
     training = _training_config(home, months, train_until, validate_until)
-    _count_workers(home, needs_gpu=any(step.needs_gpu for name in models for step in MODELS[name].steps))
+    _count_workers(home)
     _execute(home, "train_and_score", range_tags(months), {}, training, groups={*models, "results"})
 
 
@@ -72,7 +70,7 @@ def for_papers(
     home: Home, job_name: str, papers: Sequence[str], months: Sequence[str], train_until: str, validate_until: str
 ) -> None:
     training = _training_config(home, months, train_until, validate_until)
-    _count_workers(home, needs_gpu=any(PAPERS[paper].needs_gpu for paper in papers))
+    _count_workers(home)
     _execute(home, job_name, {}, {}, training, groups={*(f"{paper}_paper" for paper in papers), "results"})
 
 

@@ -44,7 +44,9 @@ class Step:
     title: str  # how the report names that part
     train: Callable[[TrainingJob, Path], None]  # writes the part's files into the given folder
     summarise: Callable[[Path], dict[str, Any]]  # reads from that folder what Dagster shows
-    needs_gpu: bool = False
+    uses_gpu: bool = False
+    # Whether this machine would train the part in that folder for longer than the one that trained it did.
+    can_train_longer: Callable[[TrainingJob, Path], bool] | None = None
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,9 @@ class ModelSpec:
     @property
     def tables(self) -> tuple[Table, ...]:
         return PREDICTIONS, *self.extra_tables
+
+    def steps_before(self, step: Step) -> tuple[Step, ...]:
+        return self.steps[: self.steps.index(step)]
 
     def settings(self, home: Home) -> Any:
         return getattr(home.settings, self.name)

@@ -19,6 +19,7 @@ DEFAULT = ModelSpec(
             title="default, network",
             train=default.train_network,
             summarise=default.summarise_network,
+            uses_gpu=True,
         ),
         Step(
             asset="default_model",
@@ -65,7 +66,7 @@ TWO_STAGE = ModelSpec(
 
 TFT_DCP = ModelSpec(
     name="tft_dcp",
-    code_version=1,
+    code_version=2,
     target=DEPARTURE,
     steps=(
         Step(
@@ -76,7 +77,8 @@ TFT_DCP = ModelSpec(
             title="tft_dcp",
             train=tft_dcp.train,
             summarise=tft_dcp.summarise,
-            needs_gpu=True,
+            uses_gpu=True,
+            can_train_longer=tft_dcp.can_train_longer,
         ),
     ),
     predict=tft_dcp.predict,

@@ -1,5 +1,6 @@
 """The routine that every model's training steps go through: name the version, lock it, train, and promote."""
 
+from dataclasses import replace
 from typing import Any
 
 from knockon.errors import UserError
@@ -22,8 +23,16 @@ def version_for(home: Home, model: ModelSpec, split: Split) -> Version:
     months = month_of(split.first_day), month_of(split.validate_until)
     data = [PartitionSet.of(home, table, *months).output_hash for table in TRAINING_TABLES]
     days = split.first_day, split.train_until, split.validate_until
-    name = digest(data, days, model.target, model.settings(home), model.code_version)[:8]
-    return Version(home, model.name, f"{split.validate_until}-{name}")
+    # The device is left out, so that a run can resume on another one.
+    settings = {name: value for name, value in vars(model.settings(home)).items() if name != "device"}
+    name = digest(data, days, model.target, settings, model.code_version)[:8]
+    version = Version(home, model.name, f"{split.validate_until}-{name}")
+    return _in_full(version) if _in_full(version).has_part(model.steps[0].part) else version
+
+
+def _in_full(version: Version) -> Version:
+    """Where a version that a CPU cut short is trained again on a GPU. Its forecasts differ, so its name must too."""
+    return replace(version, name=f"{version.name}-full")
 
 
 def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str, Any]:
@@ -32,14 +41,17 @@ def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str
     Returns what Dagster shows of it.
     """
     version = version_for(home, model, split)
+    job = TrainingJob(home, version, model.target, split)
+    if step.can_train_longer and version.has_part(step.part) and step.can_train_longer(job, version.folder / step.part):
+        version = _in_full(version)
     with version.lock():
-        for earlier in model.steps[: model.steps.index(step)]:
+        for earlier in model.steps_before(step):
             if not version.has_part(earlier.part):
                 raise UserError(f"{earlier.asset} has not been trained on this data and split: materialise it first")
         if not version.has_part(step.part):
             require_both_classes(home, model.target, split)
             with version.writing(step.part) as folder:
-                step.train(TrainingJob(home, version, model.target, split), folder)
+                step.train(replace(job, version=version), folder)
         if step is model.steps[-1]:
             version.checkpoint.unlink(missing_ok=True)
     summary = step.summarise(version.folder / step.part) | {"version": version.name}

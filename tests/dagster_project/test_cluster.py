@@ -119,5 +119,6 @@ def test_gpu_steps_have_their_own_queue_and_an_absent_server_is_named(tmp_path):
     home = make_home(tmp_path, f'executor = "celery"\n[cluster]\nredis_url = "redis://127.0.0.1:{free_port()}"')
     job = job_named("train_and_score", str(home.root))
     assert job.executor_def.name == "celery"
-    assert {node.name for node in job.nodes if node.tags.get("dagster-celery/queue") == "gpu"} == {"tft_dcp_model"}
+    on_gpu = {node.name for node in job.nodes if node.tags.get("dagster-celery/queue") == "gpu"}
+    assert on_gpu == {"default_network", "tft_dcp_model"}
     assert "Redis does not answer" in knockon("ingest", "2024-01", "--source", tmp_path, "--home", home.root).stderr

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from knockon.models.device_names import DeviceName
+
 
 @dataclass(frozen=True)
 class DefaultConfig:
@@ -8,6 +10,7 @@ class DefaultConfig:
     epochs: int = 3
     tree_rows: int = 1_200_000
     trees: int = 280
+    device: DeviceName = "auto"
     seed: int = 0
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from knockon.models.default.input_groups import InputGroups
-from knockon.models.inputs import Floats, Inputs
+from knockon.models.inputs import Floats, Indices, Inputs
 from knockon.models.traits import Source
 
 FORCED_DELAY_INPUT = "ready_delay_min"
@@ -26,9 +26,17 @@ OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.02}
 
 
 def simulate_outages(matrix: Floats, groups: InputGroups, rng: np.random.Generator) -> Floats:
-    """Blank each source's inputs in some of the rows, in place."""
-    for source, share in OUTAGES.items():
-        rows = np.flatnonzero(rng.random(len(matrix)) < share)
+    return apply_outages(matrix, groups, draw_outages(len(matrix), rng))
+
+
+def draw_outages(rows: int, rng: np.random.Generator) -> dict[Source, Indices]:
+    """By source, the rows that lose it."""
+    return {source: np.flatnonzero(rng.random(rows) < share) for source, share in OUTAGES.items()}
+
+
+def apply_outages(matrix: Floats, groups: InputGroups, outages: dict[Source, Indices]) -> Floats:
+    """Blank each source's inputs in its rows, in place."""
+    for source, rows in outages.items():
         matrix[np.ix_(rows, np.flatnonzero(groups.made_from(source)))] = np.nan
     return matrix
 

@@ -1,6 +1,9 @@
 """Train the network. This is the only module of the default model that needs torch."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,11 +13,13 @@ from torch.nn import functional
 
 from knockon.models.default.config import DefaultConfig
 from knockon.models.default.distribution import Bins
-from knockon.models.default.encoding import Encoder, forced_delay, simulate_outages
+from knockon.models.default.encoding import Encoder, apply_outages, draw_outages, forced_delay, simulate_outages
 from knockon.models.default.examples import Examples
 from knockon.models.default.input_groups import InputGroups
 from knockon.models.default.network import EXTRA_OUTPUTS, heads, hidden_states
+from knockon.models.devices import CPU, TrainingStep, choose_device, name_of
 from knockon.models.inputs import Floats, Indices, Inputs, compress
+from knockon.models.traits import Source
 
 # Few rows get an ensemble of three narrow networks, whose mean is steadier. Many rows get one wide network. Each shape
 # is the number of networks and their two widths, and both score at the same speed.
@@ -22,6 +27,7 @@ MANY_ROWS = 3_000_000
 NARROW, WIDE = (3, 192, 96), (1, 384, 192)
 LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.05
 BATCH, FEWEST_STEPS, CHUNK_ROWS = 1024, 500, 4096
+ENCODING_THREADS = 4
 FINE_TUNING_SHARE = 0.35  # of the number of samples in the first phase
 
 
@@ -37,9 +43,10 @@ def train_network(
     rng, training = np.random.default_rng(config.seed), examples.rows(validation=False)
     encoder = Encoder.fit(simulate_outages(examples.floats(training[:100_000]), groups, rng), inputs)
     members, *widths = WIDE if len(training) >= MANY_ROWS else NARROW
+    device = choose_device(config.device, report)
     torch.manual_seed(config.seed)
     layers = [
-        part.requires_grad_()
+        part.to(device).requires_grad_()
         for size, out in pairwise([len(encoder.sources), *widths, EXTRA_OUTPUTS + len(bins.middles)])
         for part in ((2 * torch.rand(members, size, out) - 1) / size**0.5, torch.zeros(members, 1, out))
     ]
@@ -47,38 +54,55 @@ def train_network(
     batch = int(np.clip(samples // FEWEST_STEPS, 32, BATCH))
     dropout = float(np.clip(0.15 * (500_000 / len(training)) ** 0.5, 0.03, 0.25))
     # Each step takes its dropout masks from a random place in this pool, which is much quicker than drawing new ones.
-    masks = (torch.rand(8 * BATCH + members, len(encoder.sources)) > dropout) / (1 - dropout)
-    optimiser = torch.optim.AdamW(layers, LEARNING_RATE, weight_decay=WEIGHT_DECAY, fused=True)
-    middles = torch.from_numpy(compress(bins.middles))
+    masks = ((torch.rand(8 * BATCH + members, len(encoder.sources)) > dropout) / (1 - dropout)).to(device)
+    middles = torch.from_numpy(compress(bins.middles)).to(device)
+
+    def loss(encoded: Tensor, forced: Tensor, true_bins: Tensor, *member_masks: Tensor) -> Tensor:
+        outputs = hidden_states(layers, torch.stack([encoded * mask for mask in member_masks]))[-1]
+        return _loss(*heads(outputs, forced, middles), true_bins, bins.punctual_count)
+
+    take_step = TrainingStep(loss, [{"params": layers, "weight_decay": WEIGHT_DECAY}], device)
+
+    def encode(chunk: Indices, outages: dict[Source, Indices]) -> list[Tensor]:
+        matrix = apply_outages(torch.from_numpy(examples.matrix[chunk]).float().numpy(), groups, outages)
+        parts = encoder.encode(matrix), compress(forced_delay(matrix, inputs)), bins.index_of(examples.delay_min[chunk])
+        return [torch.from_numpy(part) for part in parts]
 
     def batches(rows: Indices, count: int) -> Iterator[tuple[Tensor, ...]]:
         drawn = np.concatenate([rng.permutation(rows) for _ in range(count // len(rows) + 1)])[:count]
         chunk_rows = CHUNK_ROWS // batch * batch
-        for chunk in np.split(drawn, range(chunk_rows, count, chunk_rows)):
-            matrix = simulate_outages(torch.from_numpy(examples.matrix[chunk]).float().numpy(), groups, rng)
-            true_bins = bins.index_of(examples.delay_min[chunk])
-            parts = encoder.encode(matrix), compress(forced_delay(matrix, inputs)), true_bins
-            yield from zip(*(torch.from_numpy(part).contiguous().split(batch) for part in parts), strict=True)
+        chunks = np.split(drawn, range(chunk_rows, count, chunk_rows))
+        tasks = (partial(encode, chunk, draw_outages(len(chunk), rng)) for chunk in chunks)
+        # A GPU would wait for one core to encode its rows. On a CPU, the cores are busy with the training itself.
+        for parts in (task() for task in tasks) if device == CPU else _run_ahead(tasks):
+            yield from zip(*(part.to(device).contiguous().split(batch) for part in parts), strict=True)
 
     def optimise(rows: Indices, count: int, peak_rate: float) -> list[Floats]:
         steps = -(-count // batch)
-        for step, (encoded, forced, true_bins) in enumerate(batches(rows, count)):
-            optimiser.param_groups[0]["lr"] = peak_rate * min((step + 1) / (0.05 * steps), 1 - step / steps)
+        for step, (encoded, *labels) in enumerate(batches(rows, count)):
+            rate = peak_rate * min((step + 1) / (0.05 * steps), 1 - step / steps)
             starts = rng.integers(7 * BATCH, size=members)
-            masked = torch.stack([encoded * masks[start : start + len(encoded)] for start in starts])
-            loss = _loss(*heads(hidden_states(layers, masked)[-1], forced, middles), true_bins, bins.punctual_count)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
+            take_step(rate, encoded, *labels, *(masks[start : start + len(encoded)] for start in starts))
             if (step + 1) % 4000 == 0:
                 report(f"step {step + 1:,} of {steps:,}")
-        return [layer.detach().numpy().copy() for layer in layers]
+        return [layer.detach().cpu().numpy().copy() for layer in layers]
 
-    report(f"training the network on {len(training):,} rows")
+    report(f"training the network on {len(training):,} rows, on {name_of(device)}")
     holdout_layers = optimise(training, samples, LEARNING_RATE)
     # The validation days are the newest, and the network has not seen them yet, so they are drawn twice as often.
     all_days = np.concatenate([examples.rows(), examples.rows(validation=True)])
     return encoder, holdout_layers, optimise(all_days, int(FINE_TUNING_SHARE * samples), LEARNING_RATE / 3)
+
+
+def _run_ahead(tasks: Iterable[Callable[[], list[Tensor]]]) -> Iterator[list[Tensor]]:
+    """The tasks' results in order, worked out by threads a little before they are needed."""
+    started: deque[Future[list[Tensor]]] = deque()
+    with ThreadPoolExecutor(ENCODING_THREADS) as pool:
+        for task in tasks:
+            started.append(pool.submit(task))
+            if len(started) > 2 * ENCODING_THREADS:
+                yield started.popleft().result()
+        yield from (each.result() for each in started)
 
 
 def _loss(late_logit: Tensor, bin_logits: Tensor, true_bins: Tensor, punctual_count: int) -> Tensor:

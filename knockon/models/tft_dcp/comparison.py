@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import torch
 from torch import Tensor
 
+from knockon.models.devices import CPU
 from knockon.models.target import Target
 from knockon.models.tft_dcp.baselines import LibraryBaseline, Lstm, Tcn
 from knockon.models.tft_dcp.config import TftDcpConfig
@@ -67,6 +68,7 @@ def compare(
     test: Rows,
     target: Target,
     config: TftDcpConfig,
+    device: torch.device,
     report: Callable[[str], None],
 ) -> Iterator[tuple[str, int, dict[str, Tensor]]]:
     """Each contender's name, the samples that it trained on, and its forecasts for the test rows."""
@@ -76,15 +78,15 @@ def compare(
         if contender.is_from_library and not has_library():
             report(f"{name} is left out: it needs the extra, pip install '.[baselines]'")
             continue
-        is_slow = contender.is_from_library and training.device.type == "cpu"
+        is_slow = contender.is_from_library and device == CPU
         samples = min(
             config.slow_baseline_samples if is_slow else config.comparison_samples, config.epochs * len(training)
         )
         report(f"training {name} on {samples:,} samples")
         torch.manual_seed(config.seed)
-        trainer = Trainer(
-            contender.build(encoder, config), panel, training, config, StepOptions(config.batch_size), samples
-        )
+        # The library's Informer draws its keys on the CPU, and a graph would replay the same draw for ever.
+        options = StepOptions(config.batch_size, device, can_capture=not contender.is_from_library)
+        trainer = Trainer(contender.build(encoder, config), panel, training, config, options, samples)
         validation_rows = max(config.batch_size, samples // 50)  # validating should not cost more than training
         curve = trainer.fit((validation[0][:validation_rows], validation[1][:validation_rows]), None, lambda _: None)
         forecast = trainer.predict(test)

@@ -1,5 +1,7 @@
 from dataclasses import dataclass
 
+from knockon.models.device_names import DeviceName
+
 
 @dataclass(frozen=True)
 class TftDcpConfig:
@@ -19,7 +21,7 @@ class TftDcpConfig:
     epochs: int = 6
     cpu_samples: int = 4_000_000
     patience: int = 4
-    device: str = "auto"
+    device: DeviceName = "auto"
     gpu_batch_size: int = 4096
     seed: int = 0
     # The retrieval database.
@@ -35,8 +37,6 @@ class TftDcpConfig:
             least = 0 if name in ("seed", "ordinary_per_day") or isinstance(value, float) else 1
             if not isinstance(value, str) and value < least:
                 raise ValueError(f"{name} must be at least {least}")
-        if self.device not in ("auto", "cpu", "cuda", "mps"):
-            raise ValueError("device must be auto, cpu, cuda or mps")
         if max(self.alpha, self.dropout, self.analogs_from_p_late) > 1:
             raise ValueError("alpha, dropout and analogs_from_p_late must be at most 1")
         if self.hidden_size < max(4, self.reduction_ratio) or self.sequence_length < 2:

@@ -10,9 +10,10 @@ import torch
 from torch import Tensor
 
 from knockon.models.calibration import Platt
+from knockon.models.devices import CPU, choose_device, name_of
 from knockon.models.inputs import Flags, Floats
 from knockon.models.target import Target
-from knockon.models.tft_dcp.checkpoint import load_tensors, save_tensors
+from knockon.models.tft_dcp.checkpoint import load_tensors, read_progress, save_tensors
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.network import Forecast, TftDcp
@@ -24,7 +25,6 @@ from knockon.models.tft_dcp.training import (
     StepOptions,
     Trainer,
     batches_of,
-    choose_device,
     draw_rows,
     embed,
 )
@@ -110,14 +110,18 @@ def train(
     report: Callable[[str], None] = print,
 ) -> tuple[TftDcpModel, ValidationForecasts]:
     """Returns the model, and the forecasts to calibrate it on. `training` and `validation` are flights that flew."""
-    device = choose_device(config.device)
-    panel, training, validation = panel.to(device), training.to(device), validation.to(device)
-    samples = config.epochs * len(training)
-    if device.type == "cpu":
-        samples = min(samples, config.cpu_samples)
+    device = choose_device(config.device, report)
+    panel = panel.to_if_it_fits(device)
+    training, validation = training.to(panel.device), validation.to(panel.device)
+    samples = all_samples = config.epochs * len(training)
+    if device == CPU:
+        # What a GPU trained before the run moved here does not count against the CPU's budget.
+        samples = min(all_samples, read_progress(checkpoint).gpu_samples + config.cpu_samples)
     torch.manual_seed(config.seed)
     network, options = TftDcp(encoder, config), StepOptions.for_device(device, config, len(training))
-    report(f"training on {len(training):,} flights, on the {device.type.upper()}")
+    report(f"training on {len(training):,} flights, on {name_of(device)}")
+    if panel.device.type != device.type:
+        report("the flights do not fit in its memory, so each batch is copied there, which is slower")
     trainer = Trainer(network, panel, training, config, options, samples)
     held_out = sample_rows(panel, validation, VALIDATION_ROWS, config.seed)
     curve = trainer.fit(held_out, checkpoint, report)
@@ -128,5 +132,10 @@ def train(
     vectors = embed(network, panel, (flights[:CENTROID_ROWS], horizons[:CENTROID_ROWS]), config.sequence_length)
     centroids = fit_centroids(vectors.cpu(), min(MOST_CELLS, 1 + len(training) // FLIGHTS_PER_CELL), config.seed)
     best = min(curve, key=lambda point: point["validation_loss"])
-    about = {"device": device.type, "training_flights": len(training), **best, "curve": curve}
+    about: dict[str, Any] = {
+        "device": device.type,
+        "training_flights": len(training),
+        "is_cut_short": samples < all_samples,
+    }
+    about |= best | {"curve": curve}
     return TftDcpModel(config, encoder, network.cpu(), centroids, Platt.identity(), about), forecasts

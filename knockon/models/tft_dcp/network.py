@@ -47,6 +47,10 @@ class Network(nn.Module):
         self.static_size, self.step_size = len(encoder.static), len(encoder.dynamic) + OUTCOMES
         self.lowest, self.typical, self.highest = encoder.delay_range
 
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
     def centred(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Inputs lie in [0, 1]; gradient descent is far quicker with them spread around zero."""
         return 4 * batch.static - 2, 4 * batch.steps - 2

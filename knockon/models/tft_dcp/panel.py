@@ -20,6 +20,7 @@ LONGEST_PAUSE_DAYS = 7
 EARLIER_LEGS = 3
 OUTCOMES = 3  # an earlier flight's delay, its taxi-out, and a 1 that marks it as an earlier flight
 NEVER = 2**30
+STEP_BYTES, SHUFFLE_BYTES = 2**30, 100  # what training needs beside the panel: for a step, and for each flight
 
 
 class Batch(NamedTuple):
@@ -30,6 +31,9 @@ class Batch(NamedTuple):
     leg_gap_hours: Tensor
     is_leg: Tensor
     cutoff: Tensor  # [batch], minutes since 1970
+
+    def to(self, device: torch.device) -> "Batch":
+        return Batch(*(part.to(device) for part in self))
 
 
 def link_tasks(flights: pa.Table) -> Indices:
@@ -122,6 +126,19 @@ class Panel:
 
     def to(self, device: torch.device) -> "Panel":
         return replace(self, **{field.name: getattr(self, field.name).to(device) for field in fields(self)})
+
+    def to_if_it_fits(self, device: torch.device) -> "Panel":
+        """The panel on the device if that leaves room to train, and otherwise where it is."""
+        try:
+            room = STEP_BYTES + SHUFFLE_BYTES * len(self.static) if device.type == "cuda" else 0
+            _reserved = torch.empty(room, dtype=torch.uint8, device=device)
+            return self.to(device)
+        except torch.OutOfMemoryError:
+            return self
+
+    @property
+    def device(self) -> torch.device:
+        return self.static.device
 
     def cutoff(self, flight: Tensor, horizon: Tensor) -> Tensor:
         return self.sched_dep[flight] - self.horizons_min[horizon]

@@ -37,7 +37,9 @@ class ExactSearch:
 
     def __call__(self, queries: Tensor, cutoffs: Tensor) -> Found:
         queries = functional.normalize(queries.float(), dim=1)
-        similarity, cases = _nearest(queries, cutoffs, self.directions, self.known_at, self.k)
+        # In bf16, the cosines of the nearest cases would round to the same few values.
+        with torch.autocast(queries.device.type, enabled=False):
+            similarity, cases = _nearest(queries, cutoffs, self.directions, self.known_at, self.k)
         return Found(cases, similarity, similarity > NOT_KNOWN, self.vectors[cases])
 
 

@@ -27,8 +27,10 @@ from knockon.schema import KEY
 from knockon.schema.inputs import INPUT_TRAITS
 from knockon.storage.database import fetch_rows, query, set_variables
 from knockon.storage.files import read_json
+from knockon.storage.home import Home
 from knockon.training.datasets import connect_to_days, features_to_score, in_batches, prediction_rows
 from knockon.training.model_spec import ScoringJob, TrainingJob
+from knockon.training.split import Split
 from knockon.training.threads import limit_openmp_spinning
 from knockon.training.versions import Version
 
@@ -44,13 +46,17 @@ OFFSET_SHARE_KEY = "level_share"  # in the blend's stored figures
 EARLIEST_DAY_START = timedelta(hours=12)  # no airport's day starts earlier than this before the UTC day does
 
 
+def network_examples(home: Home, target: Target, split: Split) -> tuple[Inputs, Examples]:
+    with _connect_for_sampling(home, target, split) as (db, available):
+        inputs = choose_inputs(_sample(db, INPUT_CHOICE_ROWS / available), list(INPUT_TRAITS))
+        return inputs, _read_examples(db, home.settings.default.network_rows / available, inputs)
+
+
 def train_network(job: TrainingJob, folder: Path) -> None:
     from knockon.models.default import train_network
 
     config = job.home.settings.default
-    with _connect_for_sampling(job) as (db, available):
-        inputs = choose_inputs(_sample(db, INPUT_CHOICE_ROWS / available), list(INPUT_TRAITS))
-        examples = _read_examples(db, config.network_rows / available, inputs)
+    inputs, examples = network_examples(job.home, job.target, job.split)
     groups = InputGroups.of(inputs.names, INPUT_TRAITS)
     encoder, holdout_layers, layers = train_network.train_network(
         examples, inputs, groups, Bins(job.target), config, _log
@@ -65,7 +71,7 @@ def train_blend(job: TrainingJob, folder: Path) -> None:
     config, split = job.home.settings.default, job.split
     holdout_network = StoredNetwork.load(job.version.folder / NETWORK, holdout=True)
     network = StoredNetwork.load(job.version.folder / NETWORK)
-    with _connect_for_sampling(job) as (db, available):
+    with _connect_for_sampling(job.home, job.target, split) as (db, available):
         examples = _read_examples(db, config.tree_rows / available, network.inputs)
         cases = _with_outcome(_sample(db, CASES / available))
     groups = InputGroups.of(network.inputs.names, INPUT_TRAITS)
@@ -142,10 +148,9 @@ def _daily_offsets(job: ScoringJob, model: "DefaultModel") -> pa.Table:
 
 
 @contextmanager
-def _connect_for_sampling(job: TrainingJob) -> Iterator[tuple[DuckDBPyConnection, int]]:
+def _connect_for_sampling(home: Home, target: Target, split: Split) -> Iterator[tuple[DuckDBPyConnection, int]]:
     """A connection to the training and validation days, and how many rows of features they have."""
-    days = job.split.first_day, job.split.validate_until
-    with connect_to_days(job.home, job.target, days, train_until=job.split.train_until) as db:
+    with connect_to_days(home, target, (split.first_day, split.validate_until), train_until=split.train_until) as db:
         [(available, outdated)] = fetch_rows(db, "training/feature_counts")
         if outdated:
             raise UserError(f"the features of {month_of(outdated)} are an earlier release's: ingest those months again")

@@ -30,6 +30,14 @@ def train(job: TrainingJob, folder: Path) -> None:
     trained.calibrated(forecasts).save(folder)
 
 
+def can_train_longer(job: TrainingJob, folder: Path) -> bool:
+    if not read_json(folder / "network.json")["about"]["is_cut_short"]:
+        return False
+    from knockon.models.devices import CPU, choose_device
+
+    return choose_device(job.home.settings.tft_dcp.device, log) != CPU
+
+
 def summarise(folder: Path) -> dict[str, Any]:
     stored = read_json(folder / "network.json")
     figures = {"loss_curve" if name == "curve" else name: value for name, value in stored["about"].items()}

@@ -58,18 +58,20 @@ def tft_dcp(
     require_both_classes(home, TARGET, split)
     import torch
 
+    from knockon.models.devices import choose_device
     from knockon.models.tft_dcp import comparison
     from knockon.models.tft_dcp.model import sample_rows
-    from knockon.models.tft_dcp.training import Rows, choose_device
+    from knockon.models.tft_dcp.training import Rows
     from knockon.training.models.tft_dcp_panels import load_for_training
 
     config = home.settings.tft_dcp
     encoder, loaded = load_for_training(home, TARGET, split, periods[-1][1], horizon_min)
-    device = choose_device(config.device)
-    panel, training = loaded.panel.to(device), loaded.flown(*split.training_days).to(device)
+    device = choose_device(config.device, log)
+    panel = loaded.panel.to_if_it_fits(device)
+    training = loaded.flown(*split.training_days).to(panel.device)
 
     def sample(periods: list[Period]) -> Rows:
-        flights = torch.cat([loaded.flown(*days) for days in periods]).to(device)
+        flights = torch.cat([loaded.flown(*days) for days in periods]).to(panel.device)
         return sample_rows(panel, flights, config.comparison_rows, config.seed)
 
     validation, test = sample([split.validation_days]), sample(periods)
@@ -77,7 +79,8 @@ def tft_dcp(
     results = []
     for each in [panel, comparison.HindsightPanel(**vars(panel))] if with_hindsight else [panel]:
         samples, forecasts = {}, {}
-        for name, count, forecast in comparison.compare(encoder, each, training, validation, test, TARGET, config, log):
+        contenders = comparison.compare(encoder, each, training, validation, test, TARGET, config, device, log)
+        for name, count, forecast in contenders:
             samples[name] = count
             forecasts[name] = pa.table(keys | {column: values.cpu().numpy() for column, values in forecast.items()})
         scored = dict(with_outcomes(home, TARGET, (periods[0][0], periods[-1][1]), forecasts.items()))

@@ -14,7 +14,7 @@ class Paper:
     train_until: str = ""
     validate_until: str = ""
     test_periods: tuple[tuple[date, date], ...] = ()
-    needs_gpu: bool = False
+    uses_gpu: bool = False
 
 
 def _table(metrics: tuple[str, ...], slice_name: str = "all", **rows: tuple[float, ...]) -> Figures:
@@ -88,6 +88,6 @@ PAPERS = {
             (date(2024, 5, 28), date(2024, 5, 29)),
             (date(2024, 7, 18), date(2024, 7, 20)),
         ),
-        needs_gpu=True,
+        uses_gpu=True,
     ),
 }

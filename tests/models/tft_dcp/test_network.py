@@ -5,11 +5,12 @@ import pytest
 import torch
 from torch.nn.functional import pad
 
+from knockon.models.devices import choose_device
 from knockon.models.target import DEPARTURE
 from knockon.models.tft_dcp import comparison
 from knockon.models.tft_dcp.model import TftDcpModel, sample_rows, train
 from knockon.models.tft_dcp.network import TftDcp, loss_of
-from knockon.models.tft_dcp.training import StepOptions, Trainer, choose_device, draw_rows
+from knockon.models.tft_dcp.training import StepOptions, Trainer, draw_rows
 from tests.models.tft_dcp.conftest import SMALL
 from tests.support import SMALL_SPLIT
 
@@ -77,7 +78,7 @@ def test_every_parameter_gets_a_gradient_and_beta_no_weight_decay(world):
     assert [name for name, parameter in trainer.network.named_parameters() if not parameter.grad.any()] == []
     [group] = [
         group
-        for group in trainer.optimiser.param_groups
+        for group in trainer.step.optimiser.param_groups
         if any(p is trainer.network.chain.beta for p in group["params"])
     ]
     assert group["weight_decay"] == 0
@@ -129,9 +130,44 @@ def test_a_model_from_any_device_is_stored_and_scores_on_the_cpu(world, tmp_path
         assert model.about["curve"][-1]["samples"] == 640
 
 
-def test_the_gpu_step_is_one_graph_and_trains_in_bf16(world):
-    """Graph capture needs a step with no break in it. That much can be shown without a GPU."""
+def test_the_gpu_step_never_waits_for_a_value_and_trains_in_bf16(world):
+    """A graph cannot hold a step whose Python depends on a tensor's value. That much can be shown without a GPU."""
     trainer = trainer_of(world, options=StepOptions(64, is_bf16=True))
-    trainer.loss = torch.compile(trainer.loss, backend="eager", fullgraph=True)
+    trainer.step.loss = torch.compile(trainer.step.loss, backend="eager", fullgraph=True)
     assert 0 < trainer.advance(0, 3) < 10
     assert StepOptions.for_device(torch.device("cpu"), SMALL, 10**7) == StepOptions(SMALL.batch_size)
+
+
+def test_a_batch_that_is_gathered_on_the_host_trains_the_same(world):
+    resident, on_host = (torch.manual_seed(0) and trainer_of(world) for _ in range(2))
+    on_host.is_resident, on_host.step.loss = False, on_host._loss
+    assert on_host.advance(0, 5) == resident.advance(0, 5)
+
+
+def stop_at_check(count):
+    def report(line):
+        checks.append("validation loss" in line)
+        if sum(checks) == count:
+            raise KeyboardInterrupt
+
+    checks = []
+    return report
+
+
+@pytest.mark.parametrize(("before", "after"), [(16, 128), (128, 16)])
+def test_a_run_that_resumes_with_another_batch_size_goes_on_from_the_same_sample(world, tmp_path, before, after):
+    config, checkpoint = replace(SMALL, epochs=99, patience=99, cpu_samples=1536), tmp_path / "checkpoint.npz"
+    with pytest.raises(KeyboardInterrupt):
+        fit(world, replace(config, batch_size=before), checkpoint=checkpoint, report=stop_at_check(4))
+    curve = fit(world, replace(config, batch_size=after), checkpoint=checkpoint).about["curve"]
+    assert [point["samples"] for point in curve] == list(range(128, 1537, 128))
+
+
+def test_samples_from_a_gpu_do_not_count_against_the_budget_of_the_cpu_that_resumes(world, tmp_path, monkeypatch):
+    config, checkpoint = replace(SMALL, epochs=99, patience=99, cpu_samples=1536), tmp_path / "checkpoint.npz"
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(torch.nn.Parameter, "is_cpu", False, raising=False)
+        fit(world, config, checkpoint=checkpoint, report=stop_at_check(8))
+    about = fit(world, config, checkpoint=checkpoint).about
+    assert about["curve"][-1]["samples"] == 1024 + 1536
+    assert about["is_cut_short"]

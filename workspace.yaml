@@ -1,4 +1,3 @@
 load_from:
   - python_module:
       module_name: knockon.dagster_project.definitions
-      location_name: knockon

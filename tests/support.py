@@ -112,15 +112,15 @@ def write_small_world(folder, first=date(2024, 2, 18), last=date(2024, 3, 13)):
     return folder
 
 
-def build(home, source, months=("2024-09",), derive=()):
+def build(home, source, months=("2024-09",), derive=(), replace=False):
     """The steps that the assets call, without Dagster, for tests of one table's logic."""
     months = list(months)
-    collect.collect_flights(home, months, source)
+    collect.collect_flights(home, months, source, replace)
     for month in months:
-        source_tables.build_flights(home, month, replace=False)
-    collect.collect_weather(home, months, source, replace=False)
+        source_tables.build_flights(home, month)
+    collect.collect_weather(home, months, source, replace)
     for month in months:
-        source_tables.build_weather(home, month, replace=False)
+        source_tables.build_weather(home, month)
     for derivation in derived_tables.MONTHLY:
         if any(table.name in derive for table in derivation.tables):
             for month in derivation.affected_months(home, months):

@@ -67,10 +67,10 @@ def run(source: Path, first: str, last: str, out: Path) -> dict:
 
     collect.collect_flights(home, months, source)
     with releasing_staged_rows():
-        each(FLIGHTS, partial(source_tables.build_flights, home, replace=False))
-    manifests = collect.collect_weather(home, months, source, replace=False)
+        each(FLIGHTS, partial(source_tables.build_flights, home))
+    manifests = collect.collect_weather(home, months, source)
     with releasing_staged_rows():
-        each(WEATHER, partial(source_tables.build_weather, home, replace=False))
+        each(WEATHER, partial(source_tables.build_weather, home))
     each(ROTATIONS, partial(next(one for one in derived_tables.MONTHLY if ROTATIONS in one.tables).build, home))
     each(ROTATIONS, lambda month: parts.update({month: joined(home, month)}))
     write_parquet(pa.concat_tables(parts.values()).to_reader(), out / "knockon.parquet", filtered_by=[])

@@ -87,7 +87,7 @@ def default_network(rows: RealRows, config: DefaultConfig) -> Result:
     """The holdout network is scored, on the validation days, which it has not seen."""
     examples, inputs, bins, started = rows.examples, rows.inputs, Bins(DEPARTURE), time.perf_counter()
     groups = InputGroups.of(inputs.names, INPUT_TRAITS)
-    encoder, layers, _ = train_network(examples, inputs, groups, bins, config, lambda _: None)
+    encoder, layers, *_ = train_network(examples, inputs, groups, bins, config, lambda _: None)
     seconds, scored = time.perf_counter() - started, examples.rows(validation=True)[:SCORED_ROWS]
     matrix = examples.floats(scored)
     outputs = hidden_states(layers, encoder.encode(matrix))[-1]

@@ -4,5 +4,7 @@ import warnings
 
 import dagster as dg
 
-# Backfill policies and open-ended partition mappings are in beta, and every process would say so a dozen times.
-warnings.filterwarnings("ignore", category=dg.BetaWarning)
+# Backfill policies and open-ended partition mappings are in beta, and checks by month in preview. Every process would
+# say so a dozen times.
+for category in (dg.BetaWarning, dg.PreviewWarning):
+    warnings.filterwarnings("ignore", category=category)

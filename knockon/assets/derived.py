@@ -1,13 +1,16 @@
 """An asset for each entry in features/derived_tables.py."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
-from knockon.assets.checks import WARNING_CHECKS, check_specs, warnings_result
-from knockon.assets.metadata import Results, from_declaration, stamp_version, with_notice
-from knockon.assets.monthly import BY_MONTH, materialise_tables, with_earlier_months
+from knockon.assets.checks import check_specs
+from knockon.assets.events import Events, is_selected, requested_months, with_plain_failures
+from knockon.assets.metadata import from_declaration, stamp_version, with_notice
+from knockon.assets.monthly import materialise_tables
+from knockon.assets.partitions import BY_MONTH, with_earlier_months
 from knockon.assets.resources import Workspace
 from knockon.features.derivation import Derivation
 from knockon.features.derived_tables import EVENTS, MONTHLY
@@ -31,22 +34,24 @@ def _arguments(derivation: Derivation) -> dict[str, Any]:
 
 def _monthly_asset(derivation: Derivation) -> dg.AssetsDefinition:
     @dg.multi_asset(**_arguments(derivation), **BY_MONTH)
-    def derived(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
-        home, requested, tables = workspace.home, list(context.partition_keys), derivation.tables
+    @with_plain_failures
+    def derived(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
+        home = workspace.home
+        requested = requested_months(context) or PartitionSet.of(home, next(iter(derivation.inputs))).months
         months = derivation.affected_months(home, requested)
-        yield from materialise_tables(context, home, tables, months, lambda month: derivation.build(home, month))
-        if tables[0].name in WARNING_CHECKS:
-            yield warnings_result(home, tables[0], requested)
+        stored = PartitionSet.of(home, derivation.tables[0]).months
+        yield from materialise_tables(context, home, derivation.tables, months, partial(derivation.build, home), stored)
 
     return derived
 
 
 @dg.multi_asset(**_arguments(EVENTS))
-def extreme_events(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
+@with_plain_failures
+def extreme_events(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
     home = workspace.home
     EVENTS.build(home, ALL_MONTHS)
     for table in EVENTS.tables:
-        if dg.AssetKey(table.name) in context.selected_asset_keys:
+        if is_selected(context, table.name):
             yield dg.MaterializeResult(
                 asset_key=table.name,
                 metadata=with_notice(home, {"dagster/row_count": PartitionSet.of(home, table).rows}),

@@ -1,10 +1,10 @@
 """The assets that rebuild the two papers' tables. One needs XGBoost and the other torch, so each paper has its own."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import dagster as dg
 
+from knockon.assets.events import Events, with_plain_failures
 from knockon.assets.metadata import stamp_version, with_notice
 from knockon.assets.resources import ON_GPU, Training, Workspace
 from knockon.schema import WEATHER_HOURLY, Table
@@ -29,12 +29,13 @@ def _paper_asset(
         code_version=".".join(str(table.code_version) for table in tables),
         op_tags=ON_GPU if PAPERS[paper].uses_gpu else None,
     )
-    def paper_tables(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+    @with_plain_failures
+    def paper_tables(workspace: Workspace, training: Training) -> Events:
         home = workspace.home
         split = training.split(home)
         build(home, paper, split)
         data_version = dg.DataVersion(stamp_version(partition_of(home, tables[0], paper)))
-        return dg.MaterializeResult(metadata=with_notice(home, {"split": str(split)}), data_version=data_version)
+        yield dg.MaterializeResult(metadata=with_notice(home, {"split": str(split)}), data_version=data_version)
 
     return paper_tables
 

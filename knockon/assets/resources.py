@@ -22,8 +22,10 @@ class Workspace(dg.ConfigurableResource[Any]):
     """Where a run works, and where its files come from."""
 
     home_path: str = Field(default="", description="The home; by default KNOCKON_HOME, or ./knockon-data")
-    source_path: str = Field(default="", description="Find files under this folder; by default they are downloaded")
-    replace: bool = Field(default=False, description="Let these files replace a stored month that has more rows")
+    source_path: str = Field(default="", description="Find files under this folder; a relative path starts at the home")
+    replace: bool = Field(
+        default=False, description="Drop the months' stored flights or weather, where the source has them"
+    )
 
     @property
     def home(self) -> Home:
@@ -31,7 +33,7 @@ class Workspace(dg.ConfigurableResource[Any]):
 
     @property
     def source(self) -> Path | None:
-        return Path(self.source_path) if self.source_path else self.home.default_source
+        return self.home.root / Path(self.source_path).expanduser() if self.source_path else self.home.default_source
 
 
 class Training(dg.ConfigurableResource[Any]):

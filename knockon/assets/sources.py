@@ -1,80 +1,103 @@
 """The assets from the publishers' files to clean flights and weather."""
 
-from collections.abc import Mapping
-from functools import partial
+from collections.abc import Callable, Sequence
 
 import dagster as dg
 
 from knockon.assets.checks import check_specs
-from knockon.assets.metadata import Results, from_declaration, month_results, with_notice
-from knockon.assets.monthly import BY_MONTH, materialise_tables
+from knockon.assets.events import Events, finished, is_in_run, month_materialised, requested_months, with_plain_failures
+from knockon.assets.metadata import from_declaration, with_notice
+from knockon.assets.monthly import Outcome, materialise_tables
+from knockon.assets.partitions import BY_MONTH
 from knockon.assets.resources import Workspace
-from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
+from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER, Table
 from knockon.sources.collect import collect_flights, collect_weather
 from knockon.sources.file_format import Kind
 from knockon.sources.formats import FORMATS
-from knockon.sources.manifests import Manifest
+from knockon.sources.manifests import manifest_months
 from knockon.sources.source_tables import build_flights, build_weather
 from knockon.sources.staged_files import releasing_staged_rows
+from knockon.storage.home import Home
 
 
 def _code_version(kind: Kind) -> str:
     return ", ".join(f"{format.name} {format.code_version}" for format in FORMATS if format.kind == kind)
 
 
-def _data_versions(manifests: Mapping[str, Manifest]) -> dict[str, str]:
-    return {month: manifest.content_hash for month, manifest in manifests.items()}
+def _specs(files: str, *tables: Table) -> list[dg.AssetSpec]:
+    return [
+        dg.AssetSpec(table.name, deps=[files], group_name="staging", kinds={"duckdb"}, **from_declaration(table))
+        for table in tables
+    ]
+
+
+def _is_retried_without(context: dg.AssetExecutionContext, files: str) -> bool:
+    """A retry leaves out the step that found the files. It must look again, since the user may have mended them."""
+    return bool(
+        context.run.parent_run_id and context.selected_asset_keys and requested_months(context)
+    ) and not is_in_run(context, files)
+
+
+def _materialise(
+    context: dg.AssetExecutionContext, home: Home, tables: Sequence[Table], build: Callable[[Home, str, bool], Outcome]
+) -> Events:
+    months, known = requested_months(context), manifest_months(home, "weather" if WEATHER in tables else "flights")
+    with releasing_staged_rows():
+        yield from materialise_tables(
+            context, home, tables, months, lambda month: build(home, month, month in months), known
+        )
 
 
 @dg.asset(group_name="sources", kinds={"python"}, code_version=_code_version("flights"), **BY_MONTH)
-def bts_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
+@with_plain_failures
+def bts_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
     """BTS on-time files, downloaded or found under the source folder, kept raw and parsed once."""
-    manifests = collect_flights(workspace.home, list(context.partition_keys), workspace.source)
-    rows = {month: sum(file.rows_by_month[month] for file in manifest.files) for month, manifest in manifests.items()}
-    waiting = ", ".join(month for month, count in rows.items() if not count)
-    metadata = with_notice(workspace.home, {"rows_by_month": rows, "waiting": waiting or "none"})
-    yield from month_results(context, "bts_files", _data_versions(manifests), metadata)
+    home = workspace.home
+    for month, manifest in collect_flights(
+        home, requested_months(context), workspace.source, workspace.replace
+    ).items():
+        if manifest.files:
+            metadata = {"files": {file.label: file.rows_by_month[month] for file in reversed(manifest.files)}}
+            yield from month_materialised(
+                context, "bts_files", month, manifest.content_hash, with_notice(home, metadata)
+            )
+    yield from finished(context)
 
 
 @dg.multi_asset(
-    specs=[
-        dg.AssetSpec(table.name, deps=[bts_files], group_name="staging", kinds={"duckdb"}, **from_declaration(table))
-        for table in (FLIGHTS, REJECTED_FLIGHTS)
-    ],
-    check_specs=check_specs(FLIGHTS),
-    **BY_MONTH,
+    specs=_specs("bts_files", FLIGHTS, REJECTED_FLIGHTS), check_specs=check_specs(FLIGHTS), can_subset=True, **BY_MONTH
 )
-def flights(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
-    home, months = workspace.home, list(context.partition_keys)
-    with releasing_staged_rows():
-        build = partial(build_flights, home, replace=workspace.replace)
-        yield from materialise_tables(context, home, (FLIGHTS, REJECTED_FLIGHTS), months, build)
+@with_plain_failures
+def flights(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
+    if _is_retried_without(context, "bts_files"):
+        collect_flights(workspace.home, requested_months(context), workspace.source, workspace.replace)
+    yield from _materialise(context, workspace.home, (FLIGHTS, REJECTED_FLIGHTS), build_flights)
 
 
 @dg.asset(
     group_name="sources", kinds={"python"}, deps=[FLIGHTS.name], code_version=_code_version("weather"), **BY_MONTH
 )
-def lcd_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
+@with_plain_failures
+def lcd_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
     """NOAA station-years for the airports that the month's flights use, kept raw and parsed once."""
-    manifests = collect_weather(workspace.home, list(context.partition_keys), workspace.source, workspace.replace)
-    airports = {month: len(manifest.stations) for month, manifest in manifests.items()}
-    metadata = with_notice(workspace.home, {"airports_by_month": airports})
-    yield from month_results(context, "lcd_files", _data_versions(manifests), metadata)
+    home = workspace.home
+    for month, manifest in collect_weather(
+        home, requested_months(context), workspace.source, workspace.replace
+    ).items():
+        if manifest.stations:
+            metadata = {"airports": len(manifest.stations), "is_incomplete": manifest.is_incomplete}
+            yield from month_materialised(
+                context, "lcd_files", month, manifest.content_hash, with_notice(home, metadata)
+            )
+    yield from finished(context)
 
 
-@dg.asset(
-    deps=[lcd_files],
-    group_name="staging",
-    kinds={"duckdb"},
-    check_specs=check_specs(WEATHER),
-    **from_declaration(WEATHER),
-    **BY_MONTH,
-)
-def weather(context: dg.AssetExecutionContext, workspace: Workspace) -> Results:
-    home, months = workspace.home, list(context.partition_keys)
-    with releasing_staged_rows():
-        build = partial(build_weather, home, replace=workspace.replace)
-        yield from materialise_tables(context, home, (WEATHER,), months, build)
+@dg.multi_asset(specs=_specs("lcd_files", WEATHER), check_specs=check_specs(WEATHER), can_subset=True, **BY_MONTH)
+@with_plain_failures
+def weather(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
+    if _is_retried_without(context, "lcd_files"):
+        collect_weather(workspace.home, requested_months(context), workspace.source, workspace.replace)
+    yield from _materialise(context, workspace.home, (WEATHER,), build_weather)
 
 
 ASSETS = [bts_files, flights, lcd_files, weather]

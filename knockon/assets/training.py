@@ -4,7 +4,9 @@ from typing import Any
 
 import dagster as dg
 
-from knockon.assets.metadata import with_notice
+from knockon.assets.events import Events, with_plain_failures
+from knockon.assets.loss_plot import loss_plot
+from knockon.assets.metadata import as_table, with_notice
 from knockon.assets.resources import ON_GPU, Training, Workspace
 from knockon.training.model_spec import ModelSpec, Step
 from knockon.training.registry import MODELS
@@ -21,11 +23,14 @@ def _step_asset(model: ModelSpec, step: Step) -> dg.AssetsDefinition:
         code_version=str(model.code_version),
         op_tags=ON_GPU if step.uses_gpu else None,
     )
-    def train(workspace: Workspace, training: Training) -> dg.MaterializeResult[Any]:
+    @with_plain_failures
+    def train(workspace: Workspace, training: Training) -> Events:
         home = workspace.home
         summary = run_step(home, model, step, training.split(home))
         metadata = with_notice(home, {name: _as_metadata(value) for name, value in summary.items()})
-        return dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(summary["version"]))
+        if curve := summary.get("loss_curve"):
+            metadata["loss"] = loss_plot(curve)
+        yield dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(summary["version"]))
 
     return train
 
@@ -33,7 +38,7 @@ def _step_asset(model: ModelSpec, step: Step) -> dg.AssetsDefinition:
 def _as_metadata(value: Any) -> Any:
     """A list of records, such as a loss curve, is shown as a table."""
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        return dg.MetadataValue.table([dg.TableRecord(record) for record in value])
+        return as_table(value)
     return value
 
 

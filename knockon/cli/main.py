@@ -1,11 +1,13 @@
 """The `knockon` command."""
 
+import json
 import sys
+from typing import Annotated
 
 import duckdb
 import typer
 
-from knockon.cli import forecast_commands, pipeline_commands, query_commands
+from knockon.cli import forecast_commands, pipeline_commands, query_commands, service_commands
 from knockon.errors import UserError
 from knockon.progress import log
 
@@ -15,8 +17,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (pipeline_commands, forecast_commands, query_commands):
+for commands in (pipeline_commands, forecast_commands, query_commands, service_commands):
     app.add_typer(commands.app)
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"knockon {version('knockon')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -31,5 +50,8 @@ def main() -> None:
 
 
 def _fail(message: str, code: int) -> None:
-    log(f"Error: {' '.join(message.split())}")
+    line = " ".join(message.split())
+    log(f"Error: {line}")
+    if "--json" in sys.argv:
+        print(json.dumps({"error": line, "exit_code": code}))
     sys.exit(code)

@@ -1,12 +1,13 @@
 """What the commands share."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from knockon.errors import UserError
+from knockon.errors import DamagedError, UserError
 from knockon.progress import log
 from knockon.storage import warehouse
 from knockon.storage.home import Home
@@ -16,6 +17,7 @@ HomeOption = Annotated[
 ]
 First = Annotated[str, typer.Argument(help="First month, YYYY-MM")]
 Last = Annotated[str | None, typer.Argument(help="Last month; by default the first")]
+Json = Annotated[bool, typer.Option("--json", help="Print the summary, or the error, as JSON")]
 Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all the rows to this .csv or .parquet file")]
 
 
@@ -24,8 +26,17 @@ def open_home(path: Path | None) -> Home:
     if Path("knockon.toml").exists() and not home.settings_file.exists():
         log(f"Note: ./knockon.toml is not read; settings belong in {home.settings_file}")
     home.settings  # noqa: B018 - an error in the settings is reported before any work starts
-    warehouse.rebind(home)
-    warehouse.upgrade(home)
+    if home.is_writable:
+        with suppress(DamagedError):  # the command that reads the damaged table names it, and `ingest` mends it
+            warehouse.rebind(home)
+            warehouse.upgrade(home)
+    return home
+
+
+def open_home_to_write(path: Path | None) -> Home:
+    home = open_home(path)
+    if home.root.exists() and not home.is_writable:
+        raise UserError(f"{home.root} is read-only, and this command stores what it makes")
     return home
 
 

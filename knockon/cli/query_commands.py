@@ -1,22 +1,25 @@
 """Commands that read what the home holds."""
 
+import json
 import sys
 import webbrowser
 from typing import Annotated
 
 import typer
 
-from knockon.cli.options import HomeOption, Last, Out, open_home
+from knockon.cli.options import HomeOption, Json, Last, Out, open_home
 from knockon.cli.printing import print_table
 from knockon.cli.status_output import print_status, print_versions
 from knockon.errors import UserError
 from knockon.months import month_range
 from knockon.progress import log
-from knockon.storage import warehouse
+from knockon.storage import user_queries, warehouse
 from knockon.storage.export import check_target, export
 from knockon.storage.home import SIMULATED_NOTICE
 
 app = typer.Typer()
+
+NEEDS_ATTENTION = 3  # an exit code
 
 
 @app.command()
@@ -31,11 +34,13 @@ def sql(
     if not query.strip():
         raise UserError("the query is empty")
     if out:
-        check_target(out, *home.data_folders)
+        check_target(out)
+        if out.resolve().is_relative_to(home.root):
+            raise UserError(f"--out {out} is inside the home, which `knockon sql` never writes into")
     with warehouse.read(home) as db:
         if home.is_simulated:
             log(SIMULATED_NOTICE)
-        if (result := db.sql(query)) is None:
+        if (result := user_queries.run(db, query)) is None:
             return
         if out:
             export(result, out)
@@ -49,13 +54,24 @@ def sql(
 
 
 @app.command()
-def status(home_path: HomeOption = None) -> None:
-    """Say what the home holds."""
+def status(
+    as_json: Json = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit with 3 if anything is refused, stale, missing or damaged")
+    ] = False,
+    home_path: HomeOption = None,
+) -> None:
+    """Say what the home holds, and what is out of date."""
     home = open_home(home_path)
-    if home.warehouse.exists():
-        print_status(home)
+    from knockon.cli.status import status_of
+
+    found = status_of(home)
+    if as_json:
+        print(json.dumps(found, indent=2))
     else:
-        print(f"Nothing has been built in {home.root} yet. Start with `knockon ingest` or `knockon demo`.")
+        print_status(found)
+    if check and found["problems"]:
+        raise typer.Exit(NEEDS_ATTENTION)
 
 
 @app.command()

@@ -38,12 +38,22 @@ class _WatchedResult:
     queue: str
     lost_after_seconds: float
     attempts: int = 1
+    is_cancelled: bool = False
     last_answer_at: float = field(default_factory=time.monotonic)
 
     def __post_init__(self) -> None:
         self.result = self.submit()
 
+    def revoke(self) -> None:
+        """The run is being cancelled. Celery's own `revoke` would let a step that has started run to its end."""
+        self.is_cancelled = True
+        self.result.revoke(terminate=True, signal="SIGKILL")
+        # A step that waits in its queue, or whose worker is gone, would never answer.
+        self.result.backend.mark_as_revoked(self.result.id)
+
     def ready(self) -> bool:
+        if self.is_cancelled:
+            return bool(self.result.ready())
         silence = time.monotonic() - self.last_answer_at
         if silence > self.lost_after_seconds / 2 and not self._is_lost():
             self.last_answer_at = time.monotonic()

@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from knockon.months import FIRST_MONTH, month_of, month_range, shift
+from knockon.months import FIRST_MONTH, as_ranges, month_of, month_range, shift
 from knockon.storage.home import Home
 from knockon.storage.settings import Event
 
@@ -40,3 +40,13 @@ def months_for(event: Event) -> list[str]:
 def last_day_before(event: Event) -> date:
     """The last day to learn from. The day before the event is left out, since its first forecasts are made then."""
     return event.first_day - timedelta(days=2)
+
+
+def plan_of(event: Event) -> str:
+    plan = f"Ingests {as_ranges(months_for(event))}"
+    if not event.train:
+        return f"{plan}, and trains nothing."
+    return (
+        f"{plan}, trains every model on the days up to {last_day_before(event)}, and scores the days after that, "
+        f"which include the event's {event.first_day} to {event.last_day}."
+    )

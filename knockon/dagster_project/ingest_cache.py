@@ -31,7 +31,7 @@ def recording(home: Home, months: Sequence[str], sources: list[Path]) -> Iterato
 
 def _cached_months(home: Home, input_hash: str) -> set[str]:
     """The months that were ingested from the same files, settings and code, provided that no output has changed."""
-    cached = read_json(home.root / CACHE_FILE) or []
+    cached = read_json(home.root / CACHE_FILE, list[str]) or []
     return set(cached[2:]) if cached[:2] == [input_hash, _output_hash(home)] else set()
 
 
@@ -41,5 +41,12 @@ def _input_hash(home: Home, sources: list[Path]) -> str:
 
 
 def _output_hash(home: Home) -> str:
-    patterns = ("tables/*/*.parquet", "tables/*/*.json", "manifests/*/*.json", home.warehouse.name, home.report.name)
+    patterns: tuple[str, ...] = (
+        "tables/*/*.parquet",
+        "tables/*/*.json",
+        "manifests/*/*.json",
+        "checks/*.json",
+        "data_docs/*.html",
+    )
+    patterns += ("models/*/in_service.json", home.warehouse.name, home.report.name)
     return digest([file_identity(path) for pattern in patterns for path in sorted(home.root.glob(pattern))])

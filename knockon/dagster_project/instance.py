@@ -2,23 +2,21 @@
 
 import json
 import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
-from filelock import Timeout
 from sqlalchemy import NullPool, create_engine
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DatabaseError, OperationalError
 
-from knockon.errors import UserError
-from knockon.storage.files import atomic_write
+from knockon.errors import DamagedError, UserError
+from knockon.storage.files import atomic_write, write_json
 from knockon.storage.home import Home
 
-LAUNCHER_TAG = "knockon/launcher"
+LOCATION = "knockon.dagster_project.definitions"  # the module of the definitions, and their name in the UI
 
 
 def instance_folder(home: Home) -> Path:
@@ -58,24 +56,27 @@ def load_cluster() -> Any:
 
 
 @contextmanager
-def launcher(home: Home) -> Iterator[tuple[dg.DagsterInstance, dict[str, str]]]:
-    """The instance, and tags for its runs. They name a lock, by which a later process can tell that this one died."""
-    owner = f"launcher-{uuid.uuid4().hex}"
+def open_instance(home: Home) -> Iterator[dg.DagsterInstance]:
     try:
-        folder = instance_folder(home)
-        with dg.DagsterInstance.from_config(str(folder)) as instance, home.lock(owner):
-            _close_abandoned_runs(home, instance)
-            yield instance, {LAUNCHER_TAG: owner}
+        with dg.DagsterInstance.from_config(str(instance_folder(home))) as instance:
+            yield instance
     except OperationalError as error:
         raise UserError(
             f"Dagster could not use its run history in {home.root} ({error.orig}): is the disk full?"
         ) from error
+    except DatabaseError as error:
+        raise DamagedError(
+            f"Dagster's run history is damaged ({error.orig}): delete {home.root / 'dagster'}, which holds no data, "
+            "and turn the sensor and the schedule on again"
+        ) from error
 
 
-def _close_abandoned_runs(home: Home, instance: dg.DagsterInstance) -> None:
-    """A killed run would stay "started" for ever, and hold one of the queue's slots."""
-    unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED]
-    for run in instance.get_runs(dg.RunsFilter(statuses=unfinished)):
-        if owner := run.tags.get(LAUNCHER_TAG):
-            with suppress(Timeout), home.lock(owner).acquire(blocking=False):
-                instance.report_run_failed(run, "The process that launched this run has died.")
+def workspace_file(home: Home, definitions: Path | None) -> Path:
+    """The location has one name whatever it loads, so runs and the sensor's state stay with it."""
+    target = {"location_name": LOCATION, "working_directory": str(definitions.parent if definitions else home.root)}
+    if definitions:
+        location = {"python_file": target | {"relative_path": str(definitions), "attribute": "defs"}}
+    else:
+        location = {"python_module": target | {"module_name": LOCATION}}
+    write_json(path := home.root / "dagster" / "workspace.yaml", {"load_from": [location]})
+    return path

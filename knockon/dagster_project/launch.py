@@ -1,17 +1,22 @@
 """Run the jobs from Python, as the command line and the named backfills do."""
 
 import warnings
+from collections import Counter
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import dagster as dg
+from dagster._core.execution.api import execute_run
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 
 from knockon.assets.resources import Training
-from knockon.dagster_project.events import last_day_before, months_for
-from knockon.dagster_project.instance import launcher, load_cluster
-from knockon.errors import UserError
+from knockon.dagster_project.events import last_day_before, months_for, plan_of
+from knockon.dagster_project.instance import LOCATION, load_cluster, open_instance
+from knockon.dagster_project.recovery import close_killed_runs
+from knockon.dagster_project.run_outcome import INTERRUPTIONS, cause_of, changed_rows, month_tags
+from knockon.errors import RunError
 from knockon.months import month_of
 from knockon.progress import log
 from knockon.schema import FEATURES
@@ -22,29 +27,30 @@ from knockon.training.registry import MODELS
 from knockon.training.versions import Version
 
 MONTHS_PER_RUN = 12
-USER_ERRORS = {"UserError", "CheckError", "DownloadError"}
+Changes = Counter[tuple[str, str]]
 
 
-def range_tags(months: Sequence[str]) -> dict[str, str]:
-    return {"dagster/asset_partition_range_start": months[0], "dagster/asset_partition_range_end": months[-1]}
+def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool = False) -> Changes:
+    source_path, changes = str(source.expanduser().resolve()) if source else "", Changes()
 
-
-def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool = False) -> None:
-    source_path = str(source.expanduser().resolve()) if source else ""
-
-    def run(run_months: Sequence[str], groups: set[str] | None = None) -> None:
-        _execute(
-            home, "ingest", range_tags(run_months), {"source_path": source_path, "replace": replace}, groups=groups
-        )
+    def run(run_months: Sequence[str], groups: set[str] | None = None) -> Changes:
+        return _execute(home, "ingest", run_months, {"source_path": source_path, "replace": replace}, groups=groups)
 
     if (workers := _count_workers(home)) > 1 and len(months) > 1:
         # Months may arrive in any order, so each worker gets a range of them. The run over all the months then
         # rebuilds those at the start of a range, and reports whatever still fails.
         size = min(MONTHS_PER_RUN, -(-len(months) // workers))
-        with launcher(home), ThreadPoolExecutor(workers) as pool:
+        with open_instance(home), ThreadPoolExecutor(workers) as pool:
             ranges = [months[start : start + size] for start in range(0, len(months), size)]
-            wait([pool.submit(run, run_months, {"sources", "staging", "features"}) for run_months in ranges])
-    run(months)
+            runs = [pool.submit(run, run_months, {"sources", "staging", "features"}) for run_months in ranges]
+        changes = sum((each.result() for each in runs if not each.exception()), changes)
+    return changes + run(months)
+
+
+def rebuild(home: Home) -> Changes:
+    """A run with no months revisits every stored one."""
+    _count_workers(home)
+    return _execute(home, "ingest", [], {}, groups={"staging", "features", "marts", "results"})
 
 
 def _count_workers(home: Home) -> int:
@@ -63,7 +69,7 @@ def train_and_score(
 ) -> None:
     training = _training_config(home, months, train_until, validate_until)
     _count_workers(home)
-    _execute(home, "train_and_score", range_tags(months), {}, training, groups={*models, "results"})
+    _execute(home, "train_and_score", months, {}, training, groups={*models, "results"})
 
 
 def for_papers(
@@ -71,15 +77,21 @@ def for_papers(
 ) -> None:
     training = _training_config(home, months, train_until, validate_until)
     _count_workers(home)
-    _execute(home, job_name, {}, {}, training, groups={*(f"{paper}_paper" for paper in papers), "results"})
+    _execute(home, job_name, [], {}, training, groups={*(f"{paper}_paper" for paper in papers), "results"})
+
+
+def score(home: Home, months: Sequence[str], models: Sequence[str]) -> None:
+    _count_workers(home)
+    _execute(home, "score", months, {}, groups={*models, "results"})
 
 
 def restore(version: Version) -> None:
     home = version.home
+    version.require_intact()
     _count_workers(home)
     version.restore()
     if months := PartitionSet.of(home, FEATURES, month_of(version.split.validate_until)).months:
-        _execute(home, "score", range_tags(months), {}, groups={version.model, "results"})
+        score(home, months, [version.model])
 
 
 def _training_config(home: Home, months: Sequence[str], train_until: str, validate_until: str) -> dict[str, str]:
@@ -93,46 +105,53 @@ def _training_config(home: Home, months: Sequence[str], train_until: str, valida
     return training
 
 
-def backfill(home: Home, event: Event, source: Path | None, replace: bool = False) -> list[str]:
+def backfill(home: Home, event: Event, source: Path | None, replace: bool = False) -> Changes:
     months = months_for(event)
-    ingest(home, months, source, replace)
+    log(plan_of(event))
+    changes = ingest(home, months, source, replace)
     if event.train:
         train_and_score(home, months, validate_until=str(last_day_before(event)))
-    return months
+    return changes
 
 
 def _execute(
     home: Home,
     job_name: str,
-    tags: dict[str, str],
+    months: Sequence[str],
     workspace: dict[str, Any],
     training: dict[str, str] | None = None,
     groups: set[str] | None = None,
-) -> None:
+) -> Changes:
     resources = {"workspace": {"config": workspace | {"home_path": str(home.root)}}}
     if training:
         resources["training"] = {"config": training}
     run_config = {"resources": resources, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
-    with warnings.catch_warnings(action="ignore"):
-        job = dg.build_reconstructable_job(
-            "knockon.dagster_project.definitions", "job_named", (job_name,), {"home_path": str(home.root)}
+    with warnings.catch_warnings(action="ignore"), open_instance(home) as instance:
+        close_killed_runs(home, instance)
+        job = dg.build_reconstructable_job(LOCATION, "job_named", (job_name,), {"home_path": str(home.root)})
+        assets = job.get_definition().asset_layer
+        chosen = {key for key in assets.selected_asset_keys if assets.get(key).group_name in (groups or ())}
+        # `execute_job` would record no origin, by which the UI lists a run under its job and can execute it again.
+        repository = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
+        run = instance.create_run_for_job(
+            job.get_definition(),
+            run_config=run_config,
+            tags=month_tags(months) if months else {},
+            asset_selection=frozenset(chosen) if chosen else None,
+            remote_job_origin=repository.get_job_origin(job_name),
+            job_code_origin=job.get_python_origin(),
         )
-        graph = job.get_definition().asset_layer.asset_graph
-        chosen = groups and [key for key in graph.materializable_asset_keys if graph.get(key).group_name in groups]
-        with launcher(home) as (instance, owner):
-            result = dg.execute_job(job, instance, run_config, tags | owner, asset_selection=chosen or None)
+        result = execute_run(job, run, instance)
     if not result.success:
-        raise UserError(_cause_of(result))
+        raise RunError(_cause_of(result))
+    return changed_rows(result.all_events)
 
 
 def _cause_of(result: dg.JobExecutionResult) -> str:
-    for event in result.get_step_failure_events():
-        error = event.step_failure_data.error
-        while error and error.cls_name not in USER_ERRORS and error.cause:
-            error = error.cause
-        if error and error.cls_name in USER_ERRORS:
-            return error.message.partition(": ")[2].strip()
-        if error and error.cls_name not in ("DagsterExecutionInterruptedError", "KeyboardInterrupt"):
-            detail = error.message.strip().splitlines()[0]
-            return f"the step {event.step_key} failed: {detail} (`knockon ui` has the log of run {result.run_id[:8]})"
-    return "the run was stopped; the same command finishes the job"
+    cause = cause_of(result.all_events)
+    if cause.startswith("the step "):
+        return f"{cause} (`knockon ui` has the log of run {result.run_id[:8]})"
+    errors = [event.job_failure_data.error for event in result.all_events if event.is_job_failure]
+    if not cause and errors and errors[0] and errors[0].cls_name not in INTERRUPTIONS:
+        return errors[0].message.partition(": ")[2].strip()
+    return cause or "the run was stopped; the same command finishes the job"

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
@@ -38,21 +39,34 @@ class Derivation:
     def affected_months(self, home: Home, months: list[str]) -> list[str]:
         return with_dependent_months(home, next(iter(self.inputs)), months)
 
+    def is_up_to_date(self, home: Home, month: str) -> bool:
+        input_hash = self._input_hash(home, month)
+        return all(Partition(home, table, month).is_up_to_date(input_hash) for table in self.tables)
+
+    def _stored_inputs(self, home: Home, month: str) -> list[PartitionSet]:
+        return [
+            PartitionSet.of(home, table) if month == ALL_MONTHS else PartitionSet.ending(home, table, month, back)
+            for table, back in self.inputs.items()
+        ]
+
+    def _variables(self, home: Home, month: str) -> dict[str, Any]:
+        settings = {name: getattr(home.settings, name) for name in self.settings}
+        return settings if month == ALL_MONTHS else settings | span_of_month(month)
+
+    def _input_hash(self, home: Home, month: str) -> str:
+        hashes = [stored.output_hash for stored in self._stored_inputs(home, month)]
+        return digest(hashes, self._variables(home, month), AIRPORTS_VERSION)
+
     def build(self, home: Home, month: str) -> bool:
         """Returns whether the month was rebuilt."""
         partitions = {table.name: Partition(home, table, month) for table in self.tables}
         first = partitions[self.tables[0].name]
         with first.lock():
-            inputs = [
-                PartitionSet.of(home, table) if month == ALL_MONTHS else PartitionSet.ending(home, table, month, back)
-                for table, back in self.inputs.items()
-            ]
-            variables = {name: getattr(home.settings, name) for name in self.settings}
-            if month != ALL_MONTHS:
-                variables |= span_of_month(month)
-            input_hash = digest([stored.output_hash for stored in inputs], variables, AIRPORTS_VERSION)
-            if all(partition.is_up_to_date(input_hash) for partition in partitions.values()):
+            if self.is_up_to_date(home, month):
                 return False
+            # The hash comes first, so inputs that another run changes meanwhile leave the month stale, not wrong.
+            input_hash = self._input_hash(home, month)
+            inputs, variables = self._stored_inputs(home, month), self._variables(home, month)
             with connect(home, **variables) as db:
                 db.register("airports", airports_table())
                 for stored in inputs:

@@ -13,9 +13,9 @@ from knockon.schema import WEATHER
 from knockon.sources.containers import PassedOver
 from knockon.sources.file_format import ParsedFile
 from knockon.sources.folder import files_under, station_list_among, why_not_read
-from knockon.sources.manifests import read_manifest
+from knockon.sources.manifests import accepted_manifest
 from knockon.sources.staging import content_hash_of, staged_id
-from knockon.sources.stations import match_stations
+from knockon.sources.stations import match_stations, with_same_site
 from knockon.sources.tables import tables_in
 from knockon.sources.weather_cleaning import clean_weather
 from knockon.storage.database import create_tables, create_view, fetch_rows, set_variables, with_declared_columns
@@ -36,7 +36,7 @@ def load_weather(home: Home, db: DuckDBPyConnection, source: Path | None, as_of:
 def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetime) -> str | None:
     """A query for the clean reports in the files that have not been ingested, or None if there are none."""
     month, paths = month_of(as_of), files_under(home, source)
-    ingested = {file.id for file in read_manifest(home, "weather", month, last_accepted=True).files}
+    ingested = {file.id for file in accepted_manifest(home, "weather", month).files}
     wanted = [path for path in paths if not why_not_read(path, [month_of(as_of - HISTORY), month])]
     with ThreadPoolExecutor(2) as pool:
         files = [file for found in pool.map(partial(_parse_new, home, ingested), wanted) for file in found]
@@ -44,7 +44,8 @@ def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetim
         return None
     airports = [code for (code,) in fetch_rows(db, "live/given_airports")]
     stations = [station for file in files for station in file.stations]
-    matched = match_stations(airports, stations, station_list_among(paths), home.settings.stations, {})
+    listed, overrides = station_list_among(paths), home.settings.stations
+    matched = with_same_site(match_stations(airports, stations, listed, overrides, {}), stations, listed, overrides)
     days = as_of.date() - timedelta(days=1), as_of.date()
     return clean_weather(db, [file.rows for file in files], matched, month, days) if matched else None
 

@@ -4,9 +4,10 @@ import base64
 import gzip
 import json
 from pathlib import Path
+from typing import Any
 
 from knockon.errors import UserError
-from knockon.months import first_day, last_day, shift
+from knockon.months import as_ranges, first_day, last_day, shift
 from knockon.rules import LATE_MIN
 from knockon.schema.marts import DAILY_CARRIERS
 from knockon.storage import warehouse
@@ -16,6 +17,7 @@ from knockon.storage.home import SIMULATED_NOTICE, Home
 from knockon.storage.partitions import PartitionSet
 
 MOST_MONTHS = 12
+END = b"</html>"
 PERIOD_QUERIES = (
     "report/days",
     "report/events",
@@ -24,6 +26,7 @@ PERIOD_QUERIES = (
     "report/absorption_curves",
     "report/aircraft_days",
     "report/accuracy",
+    "report/stale",
 )
 SCORED_MONTH_QUERIES = ("report/probability_bins", "report/importances")
 
@@ -42,9 +45,9 @@ def build(home: Home, months: list[str], target: Path) -> bool:
     built = warehouse.build_info(home)
     stamp = f"<!doctype html><!-- {digest(built.input_hash if built else None, months, package_digest())} -->\n"
     if target.exists():
-        with target.open(encoding="utf-8") as page:
-            if page.readline() == stamp:
-                return False
+        page = target.read_bytes()
+        if page.startswith(stamp.encode()) and page.rstrip().endswith(END):
+            return False
     write_text(target, stamp + render(home, months))
     return True
 
@@ -63,6 +66,7 @@ def render(home: Home, months: list[str]) -> str:
     return template.render(
         period=f"{data['days'][0]['flight_date']} to {data['days'][-1]['flight_date']}",
         notice=SIMULATED_NOTICE if home.is_simulated else "",
+        stale_months=as_ranges([row["month"] for row in data["stale"]]),
         late_min=LATE_MIN,
         sections=parts,
         figures=json.loads(json.dumps([figure for part in parts for figure in part.figures], default=str)),
@@ -71,7 +75,7 @@ def render(home: Home, months: list[str]) -> str:
     )
 
 
-def _read(home: Home, months: list[str]) -> dict[str, list[dict[str, object]]]:
+def _read(home: Home, months: list[str]) -> dict[str, list[dict[str, Any]]]:
     from knockon.sources.airports import airports_table
 
     with warehouse.read(home) as db:

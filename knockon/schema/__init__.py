@@ -17,6 +17,7 @@ TABLES = (
     AIRPORT_STATUS,
     FEATURES,
     marts.QUALITY_WARNINGS,
+    marts.STALE_PARTITIONS,
     marts.EXTREME_EVENTS,
     marts.EVENT_COSTS,
     marts.PROPAGATION,

@@ -47,6 +47,11 @@ class Table:
     code_version: int  # raise it whenever a change of logic can change the table's rows
     order: tuple[str, ...] = ("all",)  # of the rows in its files; "all" sorts by every column in turn
     published_rows: str = "true"  # the SQL condition for a row to be in the warehouse
+    command: str = "rebuild"  # the command that builds it again
+
+    def command_for(self, months: list[str]) -> str:
+        arguments = {"rebuild": [], "score": dict.fromkeys(months[:1] + months[-1:])}.get(self.command, ["FIRST LAST"])
+        return " ".join(["knockon", self.command, *arguments])
 
     @property
     def published(self) -> list[Column]:

@@ -40,6 +40,7 @@ METRICS = Table(
     ),
     ("month", "model", "horizon_min", "slice", "metric"),
     code_version=1,
+    command="score",
 )
 
 IMPORTANCES = Table(
@@ -55,6 +56,7 @@ IMPORTANCES = Table(
     ),
     ("month", "model", "model_version", "part", "input"),
     code_version=1,
+    command="score",
 )
 
 DRIFT = Table(
@@ -64,12 +66,13 @@ DRIFT = Table(
         MONTH,
         hindsight("subject", "varchar", "What is watched"),
         VALUE,
-        hindsight("bound", "double", "The lowest AUC, or the highest error or index, that passes"),
+        hindsight("bound", "double", "The lowest AUC, or the highest error or index, that passes, with sampling error"),
         hindsight("is_drifting", "boolean", "The value is past the bound"),
-        hindsight("message", "varchar", "The warning, if so"),
+        hindsight("message", "varchar", "The warning, if so; the rows of one finding share it"),
     ),
     ("month", "subject"),
-    code_version=1,
+    code_version=2,
+    command="score",
 )
 
 MODEL_COMPARISON = Table(
@@ -94,6 +97,7 @@ MODEL_COMPARISON = Table(
     ),
     ("contender", "horizon_min", "metric"),
     code_version=1,
+    command="compare",
 )
 
 COMPARISON_SLICES = Table(
@@ -103,6 +107,7 @@ COMPARISON_SLICES = Table(
     (PAPER, CONTENDER, SLICE, METRIC, VALUE, *INTERVAL, hindsight("forecasts", "integer", "Test rows")),
     ("contender", "slice", "metric"),
     code_version=1,
+    command="compare",
 )
 
 THRESHOLDS = Table(
@@ -128,6 +133,7 @@ THRESHOLDS = Table(
     ),
     ("contender", "horizon_min", "choice"),
     code_version=1,
+    command="compare",
 )
 
 REPLICATION = Table(
@@ -147,4 +153,5 @@ REPLICATION = Table(
     ),
     ("paper", "contender", "slice", "metric"),
     code_version=2,
+    command="replicate",
 )

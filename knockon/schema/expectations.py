@@ -15,6 +15,12 @@ class Expectation:
     failure: str  # completes "3 of 100 rows ..."
     mostly: float = 1  # the share of rows that must meet it
 
+    @property
+    def rule(self) -> str:
+        """In plain words, without the hint that a failure adds."""
+        allowed = "No rows" if self.mostly == 1 else f"At most {1 - self.mostly:.0%} of rows"
+        return f"{allowed} {self.failure.partition(';')[0]}"
+
 
 def _declared(table: Table) -> list[Expectation]:
     """The table's required columns have values, and its key is unique."""

@@ -181,3 +181,17 @@ QUALITY_WARNINGS = Table(
     ("month", "warning"),
     code_version=2,
 )
+
+STALE_PARTITIONS = Table(
+    "stale_partitions",
+    "One row per table and month that did not match its inputs when the warehouse was built. Usually empty.",
+    (
+        _column("table_name", "The table", "varchar"),
+        replace(MONTH, meaning="Month, as YYYY-MM, or all"),
+        _column("model", "The model or paper whose rows these are, where several share the table", "varchar"),
+        _column("state", "stale, missing or damaged", "varchar"),
+        _column("command", "The knockon command that brings it up to date", "varchar"),
+    ),
+    ("table_name", "month", "model"),
+    code_version=1,
+)

@@ -39,6 +39,7 @@ PREDICTIONS = Table(
     (*KEY, "horizon_min", "model"),
     order=("model", *KEY, "horizon_min"),
     code_version=1,
+    command="score",
 )
 
 ANALOGS = Table(
@@ -59,6 +60,7 @@ ANALOGS = Table(
     (*KEY, "horizon_min", "analog_rank"),
     order=(*KEY, "horizon_min", "analog_rank"),
     code_version=1,
+    command="score",
 )
 
 RETRIEVAL_CASES = Table(
@@ -73,6 +75,7 @@ RETRIEVAL_CASES = Table(
     KEY,
     order=KEY,
     code_version=1,
+    command="score",
 )
 
 FORECAST_LEVELS = Table(
@@ -87,4 +90,5 @@ FORECAST_LEVELS = Table(
     ),
     ("flight_date", "horizon_min"),
     code_version=1,
+    command="score",
 )

@@ -47,7 +47,7 @@ WEATHER = Table(
     ("airport", "observed_utc"),
     order=("airport", "observed_utc"),
     published_rows="not is_margin",
-    code_version=2,
+    code_version=3,
 )
 
 WEATHER_HOURLY = Table(

@@ -1,14 +1,17 @@
 """Bring some months' files into the home, from the publishers or from a folder, and write each month's manifest."""
 
+import dataclasses
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from knockon.errors import UserError
 from knockon.months import as_ranges, shift
 from knockon.progress import log, track
-from knockon.schema import FLIGHTS
+from knockon.schema import FLIGHTS, WEATHER
 from knockon.sources import publishers
-from knockon.sources.airports import airports
+from knockon.sources.airports import airport_code, airports
 from knockon.sources.containers import PassedOver
 from knockon.sources.download import Downloader, stored_edition
 from knockon.sources.folder import (
@@ -19,22 +22,24 @@ from knockon.sources.folder import (
     stage_folder,
     station_list_among,
 )
-from knockon.sources.manifests import Manifest, read_manifest, write_manifest
+from knockon.sources.manifests import ListedFile, Manifest, current_manifest, request, requested_manifest
+from knockon.sources.merging import with_source
 from knockon.sources.publishers import period_in_name
 from knockon.sources.staged_files import StagedFile
 from knockon.sources.staging import Findings
-from knockon.sources.stations import match_stations
-from knockon.sources.summary import log_summary, reasons_text
+from knockon.sources.stations import StationList, match_stations, with_same_site
+from knockon.sources.summary import log_summary, name_of, reasons_text
 from knockon.sources.weather_downloads import WeatherDownloads, months_with_margins
 from knockon.storage.database import connect, fetch_rows
 from knockon.storage.home import Home
-from knockon.storage.partitions import PartitionSet
+from knockon.storage.partitions import Partition, PartitionSet
 
 MOST_REFUSALS = 10
+File = TypeVar("File", bound=StagedFile)
 
 
-def collect_flights(home: Home, months: list[str], source: Path | None) -> dict[str, Manifest]:
-    """A month that is not found keeps the files that it had."""
+def collect_flights(home: Home, months: list[str], source: Path | None, replace: bool = False) -> dict[str, Manifest]:
+    """A month that is not found keeps the files that it had, even with `replace`."""
     if source:
         require_exists(source)  # before anything is written to the home
     home.require_data_kind(is_simulated(source))
@@ -42,21 +47,39 @@ def collect_flights(home: Home, months: list[str], source: Path | None) -> dict[
         found = stage_folder(home, source, "flights", months)
     else:
         found = stage_files(home, _download_flights(home, months), "flights")
-    staged = _usable(found, set(months), months)
+    staged = _usable(found, set(months), months, source)
     # Both searches of a folder come upon the files that hold no table, and this one reports them.
     passed_over = [each for each in found.passed_over if source and not _is_margin_weather(each, months)] + found.unfit
     log_summary(home, "flights", source, found.staged, passed_over, {})
     if source and not (staged or found.other_kind):
         _require_stored(home, months, source, passed_over)
     for month in months:
-        if files := [file for file in staged if month in file.rows_by_month]:
-            edition = {} if source else stored_edition(publishers.bts_location(home, month).path)
-            write_manifest(home, "flights", month, Manifest(files, is_downloaded=not source, edition=edition))
-        elif source:
-            log(f"{month}: no flights found under {source}")
-        else:
-            log(f"{month}: waiting: {publishers.why_absent(home, month)}")
-    return {month: read_manifest(home, "flights", month) for month in months}
+        files = flight_files_of(month, staged)
+        with Partition(home, FLIGHTS, month).lock():
+            manifest = with_source(home, "flights", month, files, _is_standing(home, source), replace and bool(files))
+            if files and not source:
+                manifest = dataclasses.replace(
+                    manifest, edition=stored_edition(publishers.bts_location(home, month).path)
+                )
+            request(home, "flights", month, manifest)
+        if not files:
+            waiting = f"waiting: {publishers.why_absent(home, month)}"
+            log(f"{month}: no flights found under {source}" if source else f"{month}: {waiting}")
+    return {month: current_manifest(home, "flights", month) for month in months}
+
+
+def flight_files_of(month: str, files: Sequence[File]) -> list[File]:
+    return [file for file in files if month in file.rows_by_month]
+
+
+def weather_files_of(month: str, files: Sequence[File]) -> list[File]:
+    return [file for file in files if file.rows_by_month.keys() & months_with_margins(month)]
+
+
+def _is_standing(home: Home, source: Path | None) -> bool:
+    """Whether it is where the home looks by default: the publishers, or the folder in its settings."""
+    default = home.default_source
+    return source is None or (default is not None and source.resolve() == default.resolve())
 
 
 def _download_flights(home: Home, months: list[str]) -> list[Path]:
@@ -67,8 +90,8 @@ def _download_flights(home: Home, months: list[str]) -> list[Path]:
         return [path for fetch in track(fetches, "Downloading flights", len(months)) if (path := fetch.result())]
 
 
-def collect_weather(home: Home, months: list[str], source: Path | None, replace: bool) -> dict[str, Manifest]:
-    """New files are added to those that a month had, unless `replace` is set."""
+def collect_weather(home: Home, months: list[str], source: Path | None, replace: bool = False) -> dict[str, Manifest]:
+    """`replace` applies to the months that the source has reports for."""
     flown = _flown_airports(home, months)
     wanted = {near for month in months for near in months_with_margins(month)}
     if source:
@@ -78,22 +101,21 @@ def collect_weather(home: Home, months: list[str], source: Path | None, replace:
         downloads = WeatherDownloads(home)
         found = downloads.stage(flown)
         listed, failures = downloads.listed, downloads.failures
-    staged = _usable(found, wanted, months)
+    staged = _usable(found, wanted, months, source)
 
     for month in months:
-        earlier = Manifest() if replace else read_manifest(home, "weather", month)
-        files = [file for file in staged if file.rows_by_month.keys() & months_with_margins(month)]
-        revised = {_revision_key(file) for file in files}
-        files += [file for file in earlier.files if _revision_key(file) not in revised]
-        stations = [station for file in files for station in file.stations if month in station.months]
-        matched = match_stations(flown[month], stations, listed, home.settings.stations, earlier.stations)
-        if unused := sorted({station.key for station in stations} - set(matched.values())):
-            log(f"{month}: no airport uses station(s) {', '.join(unused[:10])}; assign one under [stations]")
-        if matched or flown[month]:
-            write_manifest(home, "weather", month, Manifest(files, matched, not source, is_incomplete=failures > 0))
-    manifests = {month: read_manifest(home, "weather", month) for month in months}
+        files = weather_files_of(month, staged)
+        is_replacement = replace and any(month in file.rows_by_month for file in files)
+        with Partition(home, WEATHER, month).lock():
+            manifest = with_source(home, "weather", month, files, _is_standing(home, source), is_replacement)
+            manifest = _with_stations(home, manifest, month, flown[month], listed, is_download=not source)
+            manifest = manifest if source else dataclasses.replace(manifest, is_incomplete=failures > 0)
+            if manifest.stations or flown[month] or requested_manifest(home, "weather", month).stations:
+                request(home, "weather", month, manifest)
+    manifests = {month: current_manifest(home, "weather", month) for month in months}
     served: dict[str, list[str]] = {}
-    for airport, station in sorted({pair for manifest in manifests.values() for pair in manifest.stations.items()}):
+    pairs = {(airport, key) for each in manifests.values() for airport, keys in each.served.items() for key in keys}
+    for airport, station in sorted(pairs):
         served.setdefault(station, []).append(airport)
     log_summary(home, "weather", source, found.staged, found.unfit, served)
     if source and not any(flown.values()):
@@ -101,7 +123,31 @@ def collect_weather(home: Home, months: list[str], source: Path | None, replace:
     return manifests
 
 
-def _usable(found: Findings, wanted: set[str], months: list[str]) -> list[StagedFile]:
+def _with_stations(
+    home: Home, manifest: Manifest, month: str, flown: list[str], listed: StationList, is_download: bool
+) -> Manifest:
+    """Match the airports again. A station that served before goes on serving, so that its reports stay.
+
+    Only the settings, or a better download in place of a downloaded one, take a station from its airport.
+    """
+    overrides, earlier = home.settings.stations, manifest.served
+    stations = [station for file in manifest.files for station in file.stations if month in station.months]
+    matched = match_stations(flown, stations, listed, overrides, manifest.stations)
+    served = with_same_site(matched, stations, listed, overrides)
+    lasting = [file for file in manifest.files if not (is_download and file.is_downloaded)]
+    kept = {station.key for file in lasting for station in file.stations if month in station.months}
+    chosen_by_user = {airport_code(name) for name in overrides | manifest.overrides}
+    for airport in earlier.keys() - chosen_by_user:
+        if keys := [*served.get(airport, []), *(key for key in earlier[airport] if key in kept)]:
+            served[airport] = list(dict.fromkeys(keys))
+    if unused := sorted({station.key for station in stations} - {key for keys in served.values() for key in keys}):
+        log(f"{month}: no airport uses station(s) {', '.join(unused[:10])}; assign one under [stations]")
+    first = {airport: keys[0] for airport, keys in served.items()}
+    others = {airport: keys[1:] for airport, keys in served.items() if keys[1:]}
+    return dataclasses.replace(manifest, stations=first, other_stations=others, overrides=overrides)
+
+
+def _usable(found: Findings, wanted: set[str], months: list[str], source: Path | None) -> list[ListedFile]:
     """The files with rows in the wanted months. The others join the unfit ones, unless they stop the run.
 
     A file that cannot be parsed stops it, unless it is known to be about other months.
@@ -112,7 +158,11 @@ def _usable(found: Findings, wanted: set[str], months: list[str]) -> list[Staged
     others = [(file, staged) for file, staged in found.staged if not staged.rows_by_month.keys() & wanted]
     found.unfit += [PassedOver(file, f"its rows are of {as_ranges([*each.rows_by_month])}") for file, each in others]
     found.staged = [(file, staged) for file, staged in found.staged if staged.rows_by_month.keys() & wanted]
-    return list({staged.id: staged for _, staged in found.staged}.values())
+    listed = [
+        ListedFile(**vars(staged), label=name_of(file, source), is_downloaded=not source)
+        for file, staged in found.staged
+    ]
+    return list({file.id: file for file in listed}.values())
 
 
 def _is_margin_weather(passed_over: PassedOver, months: list[str]) -> bool:
@@ -123,17 +173,13 @@ def _is_margin_weather(passed_over: PassedOver, months: list[str]) -> bool:
 def _require_stored(home: Home, months: list[str], source: Path, passed_over: list[PassedOver]) -> None:
     """Raise if the months have nothing, from this source or from an earlier one."""
     if any(
-        read_manifest(home, "flights", each).files or read_manifest(home, "weather", each).stations for each in months
+        current_manifest(home, "flights", each).files or current_manifest(home, "weather", each).stations
+        for each in months
     ):
         return
     hint = "; this is the demo's home, so give real data another --home" if home.is_simulated else ""
     reasons = f". Passed over {reasons_text(passed_over, source)}" if passed_over else ""
     raise UserError(f"no file under {source} holds flights or weather for {as_ranges(months)}{hint}{reasons}")
-
-
-def _revision_key(file: StagedFile) -> tuple[str, ...]:
-    """A weather file is a revision of an earlier one if it has the same name, year and stations."""
-    return file.name, min(file.rows_by_month)[:4], *(station.key for station in file.stations)
 
 
 def _flown_airports(home: Home, months: list[str]) -> dict[str, list[str]]:

@@ -35,7 +35,7 @@ class FlightValues:
         for part in parts:
             keys = keys * len(part.values) + part.codes
         self.order = np.argsort(keys)  # for each of these rows, its place among the source rows
-        self._keys = keys.take(self.order)
+        self.keys = keys.take(self.order)
 
     def text(self, field: str) -> DistinctValues:
         if field not in self._texts:
@@ -45,9 +45,15 @@ class FlightValues:
     def parsed(self, field: str) -> DistinctValues:
         return self.text(field).map(PARSERS[field])
 
-    def rows_with_repeated_keys(self) -> NDArray[np.intp]:
-        repeats = np.flatnonzero(self._keys[1:] == self._keys[:-1])
-        return np.union1d(repeats, repeats + 1)
+    def rows_with_repeated_keys(self, among: NDArray[np.bool_]) -> NDArray[np.intp]:
+        rows, keys = np.flatnonzero(among), self.keys[among]
+        repeats = np.flatnonzero(keys[1:] == keys[:-1])
+        return rows[np.union1d(repeats, repeats + 1)]
+
+    def lowest_of_key(self, values: NDArray[np.int64]) -> NDArray[np.int64]:
+        """For each row, the lowest of these values among the rows with its key."""
+        starts = np.flatnonzero(np.diff(self.keys, prepend=self.keys[:1] - 1))
+        return np.repeat(np.minimum.reduceat(values, starts), np.diff(starts, append=len(values)))
 
     @cached_property
     def has_stamps(self) -> bool:

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -66,8 +66,8 @@ def staged_id(home: Home, table: SourceTable, position: int, content_hash: str) 
 def content_hash_of(home: Home, path: Path, remember: bool = False) -> str:
     """A year of weather is 2 GB, so a file is hashed again only if its size or its times have changed."""
     cached, can_remember = home.staged / f"{digest(file_identity(path))}.seen", is_settled(path)
-    if remembered := read_json(cached):
-        return str(remembered["content"])
+    if remembered := (read_json(cached) or {}).get("content"):
+        return str(remembered)
     content_hash = file_digest(path)
     if remember and can_remember:
         write_json(cached, {"content": content_hash})
@@ -84,7 +84,8 @@ def _stage_path(home: Home, kind: Kind, path: Path) -> Findings:
         elif reason := found.layout.why_not_a_record:
             findings.unfit.append(PassedOver(found.file, reason))
         else:
-            findings.add(_stage_table(home, found, staged_id(home, found, position, content_hash())))
+            ids = staged_id(home, found, position, content_hash()), f"{content_hash()}-{position}"
+            findings.add(_stage_table(home, found, *ids))
     if findings.staged:
         _keep_raw_copy(home, path, content_hash())
     # An archive that breaks off after some tables may have held more.
@@ -94,9 +95,9 @@ def _stage_path(home: Home, kind: Kind, path: Path) -> Findings:
     return findings
 
 
-def _stage_table(home: Home, table: SourceTable, id: str) -> Findings:
+def _stage_table(home: Home, table: SourceTable, id: str, raw_id: str) -> Findings:
     if staged := find_staged(home, id):
-        return Findings(staged=[(table.file, staged)])
+        return Findings(staged=[(table.file, replace(staged, raw_id=raw_id))])
     layout, parser, text = table.layout, table.layout.format.parser, None
     try:
         text = table.read(home.settings.date_order)
@@ -110,7 +111,9 @@ def _stage_table(home: Home, table: SourceTable, id: str) -> Findings:
     if reason := parsed.why_not_a_record if parsed.rows_by_month else NO_ROWS:
         return Findings(unfit=[PassedOver(table.file, reason)])
     notes = [*parsed.notes, layout.unrecognised_note] if layout.unrecognised else parsed.notes
-    staged = StagedFile(id, table.file.path.name, parsed.rows_by_month, parsed.stations, layout.format.name, notes)
+    staged = StagedFile(
+        id, table.file.path.name, parsed.rows_by_month, parsed.stations, layout.format.name, notes, raw_id
+    )
     write_staged(home, staged, parsed.rows)
     return Findings(staged=[(table.file, staged)])
 

@@ -1,7 +1,7 @@
 """Which weather station serves which airport."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from knockon.sources.airports import airport_code, airports, distances_km
 
 STATION_LIST = "lcdv2-station-list.txt"
 MOST_DISTANCE_KM = 12  # JFK and LGA are 17 km apart, and do not share their weather
+SAME_SITE_KM = 5
 # An id's third letter is its network. W is the national airport network, and I and A are other airfields. The rest,
 # such as volunteers and buoys, make no hourly aviation reports.
 NETWORKS = "WIA"
@@ -66,19 +67,13 @@ def candidate_stations(flown: Iterable[str], listed: StationList, overrides: Map
 
 def match_stations(
     flown: Iterable[str],
-    stations: Iterable[Station],
+    stations: Sequence[Station],
     listed: StationList,
     overrides: Mapping[str, str],
     earlier: Mapping[str, str],
 ) -> dict[str, str]:
     """Give each flown airport its nearest station, and give each other station to the airport that it is at."""
-    positions, keys = {}, set()
-    for station in stations:
-        keys.add(station.key)
-        if station.latitude is not None and station.longitude is not None:
-            positions[station.key] = (station.latitude, station.longitude)
-        elif station.key in listed.by_key:
-            positions.setdefault(station.key, listed.by_key[station.key])
+    positions, keys = _positions(stations, listed), {station.key for station in stations}
     # A station whose position came from the list keeps its airport when a later source comes without the list.
     matched = {airport: key for airport, key in _by_code(earlier).items() if key not in positions}
     stations_near = _nearby_search(positions)
@@ -91,6 +86,36 @@ def match_stations(
             matched.setdefault(next(iter(near)), key)
     matched |= {airport: station_key(station) for airport, station in _by_code(overrides).items()}
     return {airport: key for airport, key in sorted(matched.items()) if key in keys}
+
+
+def with_same_site(
+    matched: Mapping[str, str], stations: Sequence[Station], listed: StationList, overrides: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """Each airport's stations, its matched one first.
+
+    A file that names only its airport holds the reports of the station there, so the two add up.
+    """
+    stations_near, served = _nearby_search(_positions(stations, listed)), {}
+    for airport, first in matched.items():
+        on_site = [key for key, km in stations_near(airports()[airport].position).items() if km <= SAME_SITE_KM]
+        can_join = any(map(_is_position, on_site)) and airport not in _by_code(overrides)
+        served[airport] = list(dict.fromkeys([first, *(on_site if can_join else [])]))
+    return served
+
+
+def _is_position(key: str) -> bool:
+    """A station with no id has its position as its key."""
+    return "," in key
+
+
+def _positions(stations: Iterable[Station], listed: StationList) -> dict[str, Position]:
+    positions = {}
+    for station in stations:
+        if station.latitude is not None and station.longitude is not None:
+            positions[station.key] = (station.latitude, station.longitude)
+        elif station.key in listed.by_key:
+            positions.setdefault(station.key, listed.by_key[station.key])
+    return positions
 
 
 def _by_code(stations: Mapping[str, str]) -> dict[str, str]:

@@ -26,8 +26,8 @@ def log_summary(
     airports: Mapping[str, Sequence[str]],
 ) -> None:
     """`airports` has those that each weather station serves."""
-    read = [f"Read {_name(_zip_alone(file), source)}: {_contents(kind, found, airports)}" for file, found in staged]
-    notes = _by_text([(note, _name(_zip_alone(file), source)) for file, found in staged for note in found.notes])
+    read = [f"Read {name_of(file, source)}: {_contents(kind, found, airports)}" for file, found in staged]
+    notes = _by_text([(note, name_of(file, source)) for file, found in staged for note in found.notes])
     reasons = _by_reason(passed_over, source)
 
     def parts(most_names: int | None) -> list[list[str]]:
@@ -58,6 +58,11 @@ def _contents(kind: Kind, file: StagedFile, airports: Mapping[str, Sequence[str]
         for station in file.stations
     ]
     return f"{kind} ({file.format}), {rows}{' at ' if places else ''}{', '.join(places)}"
+
+
+def name_of(file: SourceFile, source: Path | None) -> str:
+    """How a message names a table: by its path below the source."""
+    return _printable(_name(_zip_alone(file), source))
 
 
 def _name(file: SourceFile, source: Path | None) -> str:

@@ -28,9 +28,13 @@ PER_AIRPORT = 2**32  # an airport's number times this, plus a minute, sorts by a
 
 
 def clean_weather(
-    db: DuckDBPyConnection, files: Sequence[pa.Table], stations: Mapping[str, str], month: str, days: tuple[date, date]
+    db: DuckDBPyConnection,
+    files: Sequence[pa.Table],
+    stations: Mapping[str, list[str]],
+    month: str,
+    days: tuple[date, date],
 ) -> str:
-    """A query for the clean reports around some days, in order of airport and time, given each airport's station.
+    """A query for the clean reports around some days, in order of airport and time, given each airport's stations.
 
     `files` has each file's staged reports. Where two have the same report, the earlier file's is used.
     """
@@ -48,7 +52,7 @@ def clean_weather(
     by_stamp = column("local_time").astype("datetime64[m]").astype(np.int64) - utc_offset
     by_stamp, observed = _corrected_times(by_stamp, column("utc_ddhhmm"), airport * len(pieces) + file_rank)
     kept = _without_synoptic_repeats(airport * PER_AIRPORT + by_stamp, column("is_synoptic"))
-    ties = [~column("is_routine"), file_rank, *(column(measure.name) for measure in MEASURES)]
+    ties = [file_rank, ~column("is_routine"), *(column(measure.name) for measure in MEASURES)]
     kept = _first_of_each_time(kept, airport * PER_AIRPORT + observed, ties)
 
     columns = dict(zip(reports.schema.names, reports.take(rows[kept]).columns, strict=True))
@@ -69,11 +73,12 @@ def _between(reports: pa.Table, start: date, end: date) -> pa.Table:
     return reports.slice(rows[0], len(rows)) if is_one_run else reports.take(rows)
 
 
-def _rows_of_airports(reports: pa.Table, stations: list[str]) -> tuple[Ints, Ints]:
-    """The rows of each of the stations in turn, and for each row the station's place in the list."""
+def _rows_of_airports(reports: pa.Table, stations: list[list[str]]) -> tuple[Ints, Ints]:
+    """The rows of each airport's stations in turn, and for each row the airport's place in the list."""
     keys = DistinctValues.of(reports, "station").sorted()
     by_station = {keys.values[code]: rows for code, rows in keys.rows_by_code().items()}
-    found = [by_station.get(station, np.zeros(0, np.int64)) for station in stations]
+    none = np.zeros(0, np.int64)
+    found = [np.sort(np.concatenate([by_station.get(key, none) for key in some]), kind="stable") for some in stations]
     return np.concatenate(found), np.repeat(np.arange(len(found)), [len(rows) for rows in found])
 
 

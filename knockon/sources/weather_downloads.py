@@ -40,6 +40,9 @@ class WeatherDownloads:
             return Findings()
         log(f"Checking NOAA for the weather of {len(missing_months)} airports")
         self.listed = read_station_list(self._fetch(publishers.station_list_file(self.home)))
+        if not self.listed.by_id and not self.failures:
+            log("Warning: NOAA's list of stations was not found at downloads.lcd_url")
+            self.failures += 1
         candidates = candidate_stations(missing_months, self.listed, self.home.settings.stations)
         findings = Findings()
         for rank in range(max(map(len, candidates.values()))):

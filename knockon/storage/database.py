@@ -113,6 +113,11 @@ def fetch_rows(db: DuckDBPyConnection, name: str, **variables: Any) -> list[tupl
     return db.execute(query(name)).fetchall()
 
 
+def fetch_records(db: DuckDBPyConnection, name: str, **variables: Any) -> list[dict[str, Any]]:
+    rows = fetch_rows(db, name, **variables)
+    return [dict(zip([column for column, *_ in db.description], row, strict=True)) for row in rows]
+
+
 def fetch_table(db: DuckDBPyConnection, name: str, **variables: Any) -> "pa.Table":
     set_variables(db, **variables)
     return db.sql(query(name)).to_arrow_table()

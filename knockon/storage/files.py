@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+from pydantic import TypeAdapter
 
 SETTLED_SECONDS = 3
 PACKAGE = Path(str(files("knockon")))
 
 
 @contextmanager
-def atomic_write(target: Path) -> Iterator[Path]:
+def atomic_write(target: Path, is_read_only: bool = False) -> Iterator[Path]:
     """Yield a path beside the target, and rename it into place if the block succeeds.
 
     The draft always has the same name, so the next attempt removes what a killed one left behind. A lock keeps two
@@ -31,8 +32,12 @@ def atomic_write(target: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
         try:
             yield draft
-            with draft.open("rb") as file:
+            with draft.open("rb+") as file:  # Windows flushes only a file that is open for writing
                 os.fsync(file)
+            if is_read_only:
+                draft.chmod(0o444)
+                if os.name == "nt" and target.exists():
+                    target.chmod(0o644)  # Windows does not replace a read-only file
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -40,7 +45,7 @@ def atomic_write(target: Path) -> Iterator[Path]:
 
 def write_text(target: Path, text: str) -> None:
     with atomic_write(target) as draft:
-        draft.write_text(text, encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", newline="")
 
 
 def write_json(target: Path, value: Any) -> None:
@@ -52,12 +57,15 @@ def _as_json(value: object) -> object:
     return vars(value) if dataclasses.is_dataclass(value) else str(value)
 
 
-def read_json(path: Path) -> Any:
-    """The file's value, or None where there is no file."""
+def read_json(path: Path, shape: Any = dict) -> Any:
+    """The file's value as that type. None if the file is missing or damaged, so that it is made again."""
     try:
-        return json.loads(path.read_bytes())
-    except FileNotFoundError:
+        return _adapter(shape).validate_python(json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError):
         return None
+
+
+_adapter = cache(TypeAdapter)
 
 
 def digest(*parts: Any) -> str:
@@ -84,3 +92,9 @@ def file_identity(path: Path) -> tuple[object, ...]:
 def is_settled(path: Path) -> bool:
     """File times are coarse, so a file that was written a moment ago could change again and keep its identity."""
     return time.time() - path.stat().st_ctime > SETTLED_SECONDS
+
+
+def ends_as_parquet(path: Path) -> bool:
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 4))
+        return file.read() == b"PAR1"

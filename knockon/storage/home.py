@@ -1,6 +1,7 @@
 """The folder that holds everything knockon stores."""
 
 import os
+import re
 import uuid
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from knockon.errors import UserError
+from knockon.errors import DamagedError, UserError
 from knockon.storage.files import read_json, write_json
 from knockon.storage.settings import Settings, load_settings
 
@@ -24,7 +25,10 @@ class Home:
 
     @classmethod
     def at(cls, path: Path | str | None = None) -> "Home":
-        home = cls(Path(path or os.environ.get(HOME_VARIABLE) or "knockon-data").expanduser().resolve())
+        given = str(path or os.environ.get(HOME_VARIABLE) or "knockon-data")
+        if scheme := re.match(r"([A-Za-z][\w+.-]+):[/\\]", given):  # a path has lost the second slash
+            raise UserError(f"the home must be a folder, not a URL ({scheme[1]}://): mount the storage, or use a disk")
+        home = cls(Path(given).expanduser().resolve())
         if home.root.is_file():
             raise UserError(f"{home.root} is a file; the home must be a folder")
         version = home._metadata.get("format_version", FORMAT_VERSION)
@@ -59,6 +63,14 @@ class Home:
         return self.root / "staged"
 
     @property
+    def manifests(self) -> Path:
+        return self.root / "manifests"
+
+    @property
+    def checks(self) -> Path:
+        return self.root / "checks"
+
+    @property
     def tables(self) -> Path:
         return self.root / "tables"
 
@@ -73,7 +85,12 @@ class Home:
     @property
     def data_folders(self) -> list[Path]:
         """The folders that no export may write into."""
-        return [self.raw, self.staged, self.tables, self.models]
+        return [self.raw, self.staged, self.manifests, self.tables, self.models, self.checks, self.root / "dagster"]
+
+    @property
+    def is_writable(self) -> bool:
+        """The mode counts too, because root may write into a copy that was made read-only."""
+        return os.access(self.root, os.W_OK) and bool(self.root.stat().st_mode & 0o222)
 
     @property
     def data_docs(self) -> Path:
@@ -85,7 +102,13 @@ class Home:
 
     @property
     def _metadata(self) -> dict[str, int]:
-        return read_json(self.root / "home.json") or {}
+        path = self.root / "home.json"
+        if path.exists() and not read_json(path):
+            raise DamagedError(
+                f'{path} is damaged: write {{"format_version": 1, "is_simulated": false}} into it, '
+                "or true if this is the demo's home"
+            )
+        return read_json(path) or {}
 
     def spill_folder(self) -> Path:
         """Each connection gets its own. DuckDB creates the folder only if it runs out of memory."""
@@ -98,7 +121,7 @@ class Home:
     def require_data_kind(self, is_simulated: bool) -> None:
         """Record whether the home holds real or simulated data, and refuse the other kind once it holds any."""
         with self.lock("home"):
-            if not self._metadata or not (self.root / "manifests").exists():
+            if not self._metadata or not self.manifests.exists():
                 write_json(self.root / "home.json", {"format_version": FORMAT_VERSION, "is_simulated": is_simulated})
         if self.is_simulated != is_simulated:
             held, given = ("simulated", "real") if self.is_simulated else ("real", "simulated")

@@ -2,43 +2,58 @@
 
 A stamp holds two hashes: one of the inputs, and one of the output. A partition is rebuilt when the hash of its current
 inputs, settings and code version differs from the first. Later steps hash the second, so a rebuild that gives the same
-rows causes no further work.
+rows causes no further work. It also has the file's checksum, so a damaged file counts as not built.
 """
 
+import os
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Any
 
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
+from pydantic import Field
 
+from knockon.errors import DamagedError
 from knockon.months import shift
 from knockon.schema import Table
 from knockon.storage.database import create_view, literal, scan, typed_rows, with_declared_columns
-from knockon.storage.files import atomic_write, digest, file_digest, read_json, write_json
+from knockon.storage.files import (
+    atomic_write,
+    digest,
+    ends_as_parquet,
+    file_digest,
+    file_identity,
+    read_json,
+    write_json,
+)
 from knockon.storage.home import Home
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 ALL_MONTHS = "all"  # stands for the month in the one partition of a table that is not monthly
+PARTITION_NAME = re.compile(rf"(\d{{4}}-\d\d|{ALL_MONTHS})(?:\.([\w-]+))?\.parquet")
 
 
 @dataclass(frozen=True)
 class Stamp:
-    input_hash: str
-    output_hash: str
-    rows: int
-
-    @classmethod
-    def read(cls, path: Path) -> "Stamp | None":
-        stored = read_json(path)
-        return cls(stored["recipe"], stored["content"], stored["rows"]) if stored else None
+    input_hash: Annotated[str, Field(alias="recipe")]
+    output_hash: Annotated[str, Field(alias="content")]
+    rows: int  # as the warehouse has them
+    checksum: str = ""  # of the file; format 1 began without it
+    size: int = 0
+    modified_ns: int = 0
+    months: tuple[str, ...] = ()  # the first and last that a table which is not monthly was made from
 
     def write(self, path: Path) -> None:
-        write_json(path, {"recipe": self.input_hash, "content": self.output_hash, "rows": self.rows})
+        stored = dict(vars(self))
+        write_json(path, {"recipe": stored.pop("input_hash"), "content": stored.pop("output_hash")} | stored)
 
 
 @dataclass(frozen=True)
@@ -54,7 +69,35 @@ class Partition:
 
     @property
     def stamp(self) -> Stamp | None:
-        return Stamp.read(self._stamp_path) if self.path.exists() else None
+        """None if the partition is missing, unfinished or damaged."""
+        stamp: Stamp | None = read_json(self._stamp_path, Stamp)
+        return stamp if stamp and self.path.exists() and self._matches(stamp) else None
+
+    @property
+    def is_damaged(self) -> bool:
+        if not self.path.exists():
+            return False
+        stamp = read_json(self._stamp_path, Stamp)
+        # A writer may replace the file at any moment. It removes the stamp first, which the second look shows.
+        return not self._matches(stamp) and read_json(self._stamp_path, Stamp) == stamp
+
+    @property
+    def remedy(self) -> str:
+        return f"run `{self.table.command_for([self.month])}`"
+
+    def _matches(self, stamp: Stamp | None) -> bool:
+        """Whether the file is as it was written. It is read only if its time has changed, as it does in a copy."""
+        status = self.path.stat()
+        if not (stamp and stamp.checksum):
+            return ends_as_parquet(self.path)
+        if (status.st_size, status.st_mtime_ns) == (stamp.size, stamp.modified_ns):
+            return True
+        if status.st_size != stamp.size or _checksum(self.path, file_identity(self.path)) != stamp.checksum:
+            return False
+        if self.home.is_writable:
+            with suppress(OSError):
+                os.utime(self.path, ns=(status.st_atime_ns, stamp.modified_ns))  # spares later commands the reading
+        return True
 
     @property
     def _stamp_path(self) -> Path:
@@ -77,6 +120,7 @@ class Partition:
         rows: "str | pa.Table | pa.RecordBatchReader",
         input_hash: str,
         check: Callable[[], None] | None = None,
+        months: tuple[str, ...] = (),
     ) -> None:
         """Store the declared columns of a query; or of a table that is already in order; or batches of just those.
 
@@ -100,17 +144,30 @@ class Partition:
                 create_view(db, "draft", scan([draft]))
             if check:
                 check()
+            if self.table.published_rows != "true":
+                [(count,)] = db.execute(f"select count(*) from draft where {self.table.published_rows}").fetchall()
+            checksum, status = file_digest(draft) if isinstance(rows, str) else output_hash, draft.stat()
             # A crash from here on leaves a file with no stamp, which is rebuilt. It never leaves a wrong stamp.
             self._stamp_path.unlink(missing_ok=True)
-        Stamp(self._with_signature(input_hash), output_hash, count).write(self._stamp_path)
+        hashes = self._with_signature(input_hash), output_hash
+        Stamp(*hashes, count, checksum, status.st_size, status.st_mtime_ns, months).write(self._stamp_path)
 
-    def write_tables(self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], input_hash: str) -> None:
+    def write_tables(
+        self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], input_hash: str, months: tuple[str, ...] = ()
+    ) -> None:
         """Store rows that were made outside DuckDB. The declared columns that they lack are null."""
         import pyarrow as pa
 
         if pieces:
             db.register("pieces", pa.concat_tables(pieces))
-        self.write(db, with_declared_columns(self.table, "from pieces" if pieces else ""), input_hash)
+        self.write(db, with_declared_columns(self.table, "from pieces" if pieces else ""), input_hash, months=months)
+
+    def write_records(
+        self, db: DuckDBPyConnection, records: Sequence[dict[str, Any]], input_hash: str, months: tuple[str, ...] = ()
+    ) -> None:
+        import pyarrow as pa
+
+        self.write_tables(db, [pa.Table.from_struct_array(pa.array(records))] if records else [], input_hash, months)
 
     def _write_query(self, db: DuckDBPyConnection, select: str, path: Path) -> tuple[int, str]:
         [(count,)] = db.execute(
@@ -136,9 +193,11 @@ class PartitionSet:
     @classmethod
     def of(cls, home: Home, table: Table, first: str | None = None, last: str | None = None) -> "PartitionSet":
         """The partitions from the first month to the last, or all of them."""
-        paths = sorted(_folder(home, table).glob("*.parquet"))
-        stored = [Partition(home, table, *path.stem.split(".")) for path in paths]
-        return cls(table, tuple(each for each in stored if (first or each.month) <= each.month <= (last or each.month)))
+        folder = _folder(home, table)
+        names = sorted(entry.name for entry in os.scandir(folder)) if folder.exists() else []
+        found = [match.groups("") for match in map(PARTITION_NAME.fullmatch, names) if match]
+        chosen = [(month, owner) for month, owner in found if (first or month) <= month <= (last or month)]
+        return cls(table, tuple(Partition(home, table, *each) for each in chosen))
 
     @classmethod
     def ending(cls, home: Home, table: Table, month: str, months_back: int = 0) -> "PartitionSet":
@@ -164,14 +223,19 @@ class PartitionSet:
     @property
     def select(self) -> str:
         """A query over the rows. It has every declared column, even if there are no files or they are older."""
-        paths = [partition.path for partition in self.partitions]
-        return with_declared_columns(self.table, scan(paths) if paths else "")
+        return with_declared_columns(self.table, scan(self._intact_paths()) if self.partitions else "")
+
+    def _intact_paths(self) -> list[Path]:
+        for partition in self.partitions:
+            if partition.is_damaged:
+                raise DamagedError(f"{partition.path} is damaged: {partition.remedy}")
+        return [partition.path for partition in self.partitions]
 
     def read(self, columns: Sequence[str], since: date) -> "pa.Table":
         """Some columns of the flights from a day on, with text dictionary-encoded. There must be a partition."""
         from knockon.storage.parquet import read_since
 
-        return read_since([partition.path for partition in self.partitions], columns, since)
+        return read_since(self._intact_paths(), columns, since)
 
     def bind(self, db: DuckDBPyConnection, name: str | None = None) -> None:
         """Make the rows a view, which by default has the table's name."""
@@ -181,6 +245,11 @@ class PartitionSet:
 def bind_months(db: DuckDBPyConnection, home: Home, tables: Sequence[Table], first: str, last: str) -> None:
     for table in tables:
         PartitionSet.of(home, table, first, last).bind(db)
+
+
+@lru_cache(maxsize=2**14)
+def _checksum(path: Path, _identity: object) -> str:
+    return file_digest(path)
 
 
 def _folder(home: Home, table: Table) -> Path:

@@ -64,6 +64,7 @@ class Settings(Section):
     delay_minute_usd: float = Field(default=100, ge=0, le=1e6)
     cancellation_usd: float = Field(default=10_000, ge=0, le=1e9)
     stations: dict[Annotated[str, Field(pattern="^[A-Z0-9]{3}$")], Annotated[str, Field(pattern=r"^\w*$")]] = {}
+    webhook_url: str = Field(default="", pattern=r"^(https?://\S+)?$")
     executor: Literal["local", "celery"] = "local"
     cluster: Cluster = Cluster()
     downloads: Downloads = Downloads()

@@ -2,18 +2,19 @@
 
 import os
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from knockon.errors import UserError
 from knockon.schema import FEATURES, FLIGHTS, WEATHER
 from knockon.schema.expectations import EXPECTATIONS, Expectation
-from knockon.storage import data_docs
+from knockon.storage.check_results import CheckResult, RuleResult, record_pass
 from knockon.storage.database import create_view, create_views, query
 from knockon.storage.locks import LIBRARY_LOCK
-from knockon.storage.partitions import Partition
+from knockon.storage.partitions import Partition, PartitionSet
 
 EXAMPLE_ROWS = 3
 MOST_ROWS_CHECKED_WHOLE = 50_000
@@ -23,8 +24,12 @@ CHECK_QUERIES = {FLIGHTS.name: "checks/flights", WEATHER.name: "checks/weather",
 class CheckError(UserError):
     """A month was refused. Whatever was stored for it before stays."""
 
+    def __init__(self, message: str, result: CheckResult | None = None) -> None:
+        super().__init__(message)
+        self.result = replace(result or CheckResult(), refusal=message)
 
-def validate(db: DuckDBPyConnection, partition: Partition) -> None:
+
+def validate(db: DuckDBPyConnection, partition: Partition, is_whole_month: bool = True) -> None:
     """Check the view `draft`, and raise a CheckError that names the failing columns and some of their rows.
 
     Great Expectations cannot read DuckDB, so it is given a frame of just the columns that the expectations name. Each
@@ -36,35 +41,59 @@ def validate(db: DuckDBPyConnection, partition: Partition) -> None:
     create_view(db, "hashed_draft", f"select *, hash({', '.join(table.key)}) as key_hash from draft")
     create_views(db, "checks/key_counts")
     checked, [(row_count,)] = db.sql(query(CHECK_QUERIES[table.name])), db.sql("select count(*) from draft").fetchall()
-    if row_count > MOST_ROWS_CHECKED_WHOLE:
-        extremes = checked.aggregate(_extremes(expectations)).project("unnest(columns(*))").to_arrow_table()
-        if _run_suite(partition, f"{label}, extremes of {row_count:,} rows", expectations, extremes).success:
-            return
-    names = dict.fromkeys([*table.key, *(expectation.column for expectation in expectations)])
-    rows = checked.project(", ".join(names)).to_arrow_table()
-    result = _run_suite(partition, label, expectations, rows)
-    failures = [
-        _describe_failure(outcome, expectations[outcome.expectation_config.meta["index"]], rows, table.key)
-        for outcome in result.results
-        if not outcome.success
+    figures, failures = _figures(checked, expectations), {}
+    is_large = row_count > MOST_ROWS_CHECKED_WHOLE
+    if not (is_large and _run_suite(partition, label, expectations, _extremes(figures)).success):
+        names = dict.fromkeys([*table.key, *(expectation.column for expectation in expectations)])
+        rows = checked.project(", ".join(names)).to_arrow_table()
+        for outcome in _run_suite(partition, label, expectations, rows).results:
+            if not outcome.success:
+                index = outcome.expectation_config.meta["index"]
+                message = _describe_failure(outcome, expectations[index], rows, table.key)
+                failures[index] = message, outcome.result["unexpected_count"]
+    rules = [
+        _rule_result(each, figures[each.column][0].as_py(), failures[index][1] if index in failures else None)
+        for index, each in enumerate(expectations)
     ]
     if failures:
-        raise CheckError(f"{label} failed its checks: {' | '.join(failures)}")
+        messages = " | ".join(message for message, _ in failures.values())
+        raise CheckError(f"{label} failed its checks: {messages}", CheckResult(row_count, rules))
+    if is_whole_month:
+        record_pass(partition, CheckResult(row_count, rules))
 
 
-def _extremes(expectations: list[Expectation]) -> str:
-    """Aggregates that give three values for each column: its lowest, its highest, and a null if it has one.
+def validate_stored(db: DuckDBPyConnection, partition: Partition) -> None:
+    create_view(db, "draft", PartitionSet(partition.table, (partition,)).select)
+    validate(db, partition)
 
-    Where a share of the rows may fail, that share is cut off first, half from each end.
+
+def _figures(checked: DuckDBPyRelation, expectations: list[Expectation]) -> pa.Table:
+    """One row, with a struct for each column: its range, its nulls, and the extremes that must meet its rules.
+
+    Where a share of the rows may fail, that share is cut off the extremes, half from each end.
     """
     aggregates = {}
     for expectation in expectations:
         name, trimmed = expectation.column, (1 - expectation.mostly) / 2
-        low, high = f"min({name})", f"max({name})"
-        if trimmed:
+        low, high, tolerated = f"min({name})", f"max({name})", "0"
+        if trimmed and isinstance(bounds := expectation.condition, tuple):
             low, high = f"quantile_disc({name}, {trimmed})", f"quantile_disc({name}, {1 - trimmed})"
-        aggregates[name] = f"[{low}, {high}, if(count({name}) < count(*), null, {low})] as {name}"
-    return ", ".join(aggregates.values())
+            tolerated = f"count(*) filter ({name} not between {bounds[0]} and {bounds[1]})"
+        extremes = f"[{low}, {high}, if(count({name}) < count(*), null, {low})]"
+        real = f"lowest: min({name})::varchar, highest: max({name})::varchar, blank: count(*) - count({name})"
+        aggregates[name] = f"{{extremes: {extremes}, {real}, tolerated: {tolerated}}} as {name}"
+    return checked.aggregate(", ".join(aggregates.values())).to_arrow_table()
+
+
+def _extremes(figures: pa.Table) -> pa.Table:
+    """Three rows: each column's lowest value, its highest, and a null if it has one."""
+    return pa.table({name: figures[name][0]["extremes"].values for name in figures.column_names})
+
+
+def _rule_result(expectation: Expectation, figures: dict[str, Any], failing: int | None) -> RuleResult:
+    span = figures["lowest"] or "", figures["highest"] or ""
+    breaking = figures["tolerated"] if failing is None else failing
+    return RuleResult(expectation.column, expectation.rule, failing is None, breaking, figures["blank"], *span)
 
 
 def _describe_failure(outcome: Any, expectation: Expectation, rows: pa.Table, key: tuple[str, ...]) -> str:
@@ -90,9 +119,7 @@ def _run_suite(partition: Partition, label: str, expectations: list[Expectation]
         suite = gx.ExpectationSuite(label, [_to_gx(each, index) for index, each in enumerate(expectations)])
         result_format = {"result_format": "SUMMARY", "partial_unexpected_count": EXAMPLE_ROWS}
         with warnings.catch_warnings(action="ignore"):
-            result = batch.validate(suite, result_format=result_format)
-            data_docs.write_page(partition, result)
-    return result
+            return batch.validate(suite, result_format=result_format)
 
 
 def _to_gx(expectation: Expectation, index: int) -> Any:

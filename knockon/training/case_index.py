@@ -22,6 +22,23 @@ def update_index(home: Home, model: ModelSpec, months: list[str]) -> list[Versio
     return ordered
 
 
+def outdated_months(model: ModelSpec, version: Version) -> list[str]:
+    """The stored months whose cases the version lacks, or encoded from inputs that have since changed."""
+    if (index := model.case_index) is None:
+        return []
+    return [
+        month
+        for month in PartitionSet.of(version.home, FEATURES).months
+        if not Partition(version.home, index.table, month, version.name).is_up_to_date(
+            _input_hash(model, version, month)
+        )
+    ]
+
+
+def _input_hash(model: ModelSpec, version: Version, month: str) -> str:
+    return digest(model.input_hashes(version.home, month), version.checksums)
+
+
 def index_all_months(model: ModelSpec, version: Version) -> None:
     home, index = version.home, model.case_index
     if index is None:
@@ -29,7 +46,7 @@ def index_all_months(model: ModelSpec, version: Version) -> None:
     for month in PartitionSet.of(home, FEATURES).months:
         partition = Partition(home, index.table, month, version.name)
         with partition.lock():
-            input_hash = digest(model.input_hashes(home, month))
+            input_hash = _input_hash(model, version, month)
             if partition.is_up_to_date(input_hash):
                 continue
             cases = index.encode(ScoringJob(home, version, model.target, month, days_of(month)))

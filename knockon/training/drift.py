@@ -1,70 +1,135 @@
-"""Whether a month's accuracy or inputs have moved away from what a model has learned."""
+"""Fill a month of `drift`: whether its accuracy or its inputs have moved further than chance and season explain."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from knockon.months import month_of, shift
+from knockon.months import days_of, month_of, shift
 from knockon.schema import FEATURES
-from knockon.schema.evaluation import METRICS
-from knockon.storage.database import fetch_rows
-from knockon.storage.partitions import PartitionSet
-from knockon.training.versions import Version
+from knockon.schema.evaluation import DRIFT, METRICS
+from knockon.storage.database import connect, fetch_rows, span_of_month
+from knockon.storage.files import digest
+from knockon.storage.home import Home
+from knockon.storage.partitions import Partition, PartitionSet
+from knockon.training.registry import MODELS
+from knockon.training.versions import Version, versions_for
 
 MOST_AUC_LOSS = 0.03
 MOST_CALIBRATION_ERROR = 0.05
 MOST_STABILITY_INDEX = 0.25
 FEWEST_FLIGHTS = 1000  # with fewer, chance alone moves the figures that far
-BASELINE_MONTHS = 3
+BASELINE_MONTHS, LEARNED_MONTHS = 3, 12
 SAMPLE_ROWS = 1_000_000
-
-Row = dict[str, Any]
-
-
-def find_drift(db: DuckDBPyConnection, month: str, versions: list[Version], metrics: list[Row]) -> list[Row]:
-    """The rows of `drift`. Accuracy is watched for each model's newest version, and inputs for the newest of all."""
-    if not versions:
-        return []
-    newest_by_model = {version.model: version for version in sorted(versions, key=lambda version: version.name)}
-    rows = [row for version in newest_by_model.values() for row in _accuracy_drift(db, month, version, metrics)]
-    return rows + _input_drift(db, month, max(versions, key=lambda version: version.name))
+FINDINGS = {
+    "auc": "late flights are ranked worse than usual",
+    "calibration_error": "the forecast chances are off",
+    "inputs": "some inputs are unlike any month that the model learned from",
+}
 
 
-def _accuracy_drift(db: DuckDBPyConnection, month: str, version: Version, metrics: list[Row]) -> list[Row]:
-    """AUC is compared with that of the months before, or in a model's first month with that of its validation days."""
-    usual_auc = {
-        int(horizon): auc
+@dataclass(frozen=True)
+class _Watched:
+    finding: str
+    about: str  # a model or an input; a warning names each one once, at its worst
+    subject: str
+    value: float
+    bound: float
+    detail: str
+
+    @property
+    def excess(self) -> float:
+        return self.bound - self.value if self.finding == "auc" else self.value - self.bound
+
+
+def watch(home: Home, month: str) -> bool:
+    """Returns whether the month was looked at again."""
+    partition = Partition(home, DRIFT, month)
+    with partition.lock():
+        if is_up_to_date(home, month):
+            return False
+        input_hash, versions = _input_hash(home, month), _versions(home, month)
+        with connect(home, **span_of_month(month), horizons_min=home.settings.horizons_min) as db:
+            watched = [*_accuracy(db, home, month, versions), *_inputs(db, month, versions)] if versions else []
+            partition.write_records(db, [_row(month, each, watched) for each in watched], input_hash)
+    return True
+
+
+def is_up_to_date(home: Home, month: str) -> bool:
+    return Partition(home, DRIFT, month).is_up_to_date(_input_hash(home, month))
+
+
+def _input_hash(home: Home, month: str) -> str:
+    versions = _versions(home, month)
+    features = _compared_features(month, versions).output_hash if versions else None
+    return digest(_compared_metrics(home, month).output_hash, features, [each.name for each in versions.values()])
+
+
+def _versions(home: Home, month: str) -> dict[str, Version]:
+    """For each model, the version that scores the month's last day."""
+    return {name: version for name in MODELS for version in versions_for(home, name, days_of(month)[-1:]).values()}
+
+
+def _compared_metrics(home: Home, month: str) -> PartitionSet:
+    recent = PartitionSet.ending(home, METRICS, month, BASELINE_MONTHS)
+    return PartitionSet(METRICS, PartitionSet.ending(home, METRICS, shift(month, -12)).partitions + recent.partitions)
+
+
+def _newest(versions: dict[str, Version]) -> Version:
+    return max(versions.values(), key=lambda version: version.name)
+
+
+def _compared_features(month: str, versions: dict[str, Version]) -> PartitionSet:
+    home, split = _newest(versions).home, _newest(versions).split
+    last = month_of(split.validate_until)
+    learned = PartitionSet.of(home, FEATURES, max(month_of(split.first_day), shift(last, 1 - LEARNED_MONTHS)), last)
+    partitions = (*learned.partitions, *PartitionSet.ending(home, FEATURES, month).partitions)
+    return PartitionSet(FEATURES, tuple({each.month: each for each in partitions}.values()))
+
+
+def _accuracy(db: DuckDBPyConnection, home: Home, month: str, versions: dict[str, Version]) -> list[_Watched]:
+    """In a model's first month, its AUC is compared with that of its validation days."""
+    on_validation = {
+        (model, int(horizon)): auc
+        for model, version in versions.items()
         for figures in version.training_figures().values()
         for horizon, auc in figures.get("validation_auc", {}).items()
     }
-    PartitionSet.of(version.home, METRICS, shift(month, -BASELINE_MONTHS), shift(month, -1)).bind(db)
-    usual_auc |= dict(fetch_rows(db, "training/usual_auc", model=version.model))
-    rows = []
-    for row in metrics:
-        if (row["model"], row["slice"]) != (version.model, "all") or row["flights"] < FEWEST_FLIGHTS:
-            continue
-        subject, value = f"{version.model} {row['metric']} at {row['horizon_min']} min", row["value"]
-        if row["metric"] == "calibration_error":
-            rows.append(_drift_row(subject, value, MOST_CALIBRATION_ERROR, value > MOST_CALIBRATION_ERROR))
-        elif row["metric"] == "auc" and (usual := usual_auc.get(row["horizon_min"])):
-            rows.append(_drift_row(subject, value, usual - MOST_AUC_LOSS, value < usual - MOST_AUC_LOSS))
-    return rows
+    _compared_metrics(home, month).bind(db)
+    variables = {"month": month, "year_before": shift(month, -12), "fewest_flights": FEWEST_FLIGHTS}
+    watched = []
+    for model, horizon, metric, value, allowance, usual in fetch_rows(db, "training/watched_accuracy", **variables):
+        labels = metric, model, f"{model} {metric} at {horizon} min"
+        if metric == "calibration_error":
+            detail = f"{model} by {100 * value:.0f} points at {horizon} min"
+            watched.append(_Watched(*labels, value, MOST_CALIBRATION_ERROR + allowance, detail))
+        elif usual := usual or on_validation.get((model, horizon)):
+            detail = f"{model} has an AUC of {value:.2f} at {horizon} min, against {usual:.2f}"
+            watched.append(_Watched(*labels, value, usual - MOST_AUC_LOSS - allowance, detail))
+    return watched
 
 
-def _input_drift(db: DuckDBPyConnection, month: str, version: Version) -> list[Row]:
-    home, last_learned = version.home, version.split.validate_until
-    learned = PartitionSet.ending(home, FEATURES, month_of(last_learned), BASELINE_MONTHS - 1).partitions
-    features = PartitionSet(FEATURES, tuple({*learned, *PartitionSet.ending(home, FEATURES, month).partitions}))
+def _inputs(db: DuckDBPyConnection, month: str, versions: dict[str, Version]) -> list[_Watched]:
+    features, split = _compared_features(month, versions), _newest(versions).split
     features.bind(db)
-    indices = fetch_rows(
-        db, "training/input_drift", validate_until=last_learned, one_in=1 + features.rows // SAMPLE_ROWS
-    )
+    variables = {"validate_until": split.validate_until, "one_in": 1 + features.rows // SAMPLE_ROWS}
     return [
-        _drift_row(f"stability index of {name}", index, MOST_STABILITY_INDEX, index > MOST_STABILITY_INDEX)
-        for name, index in indices
+        _Watched(
+            "inputs",
+            name,
+            f"stability index of {name}",
+            index,
+            MOST_STABILITY_INDEX + by_chance,
+            f"{name} ({index:.2f})",
+        )
+        for name, index, by_chance in fetch_rows(db, "training/input_drift", **variables)
     ]
 
 
-def _drift_row(subject: str, value: float, bound: float, is_drifting: bool) -> Row:
-    message = f"{subject} is {value:.3f}, past its bound of {bound:.3f}" if is_drifting else None
-    return {"subject": subject, "value": value, "bound": bound, "is_drifting": is_drifting, "message": message}
+def _row(month: str, watched: _Watched, others: list[_Watched]) -> dict[str, Any]:
+    """The measures of one finding that are past their bounds share one message."""
+    past = [each for each in others if each.finding == watched.finding and each.excess > 0]
+    worst = {each.about: each.detail for each in sorted(past, key=lambda each: (each.about, each.excess))}
+    message = f"{FINDINGS[watched.finding]}: {'; '.join(worst.values())}" if watched.excess > 0 else None
+    figures = {"subject": watched.subject, "value": watched.value, "bound": watched.bound}
+    return figures | {"month": month, "is_drifting": watched.excess > 0, "message": message}

@@ -7,6 +7,7 @@ from statistics import fmean
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from knockon.errors import DamagedError
 from knockon.models.evaluation import evaluate
 from knockon.months import month_of
 from knockon.progress import log
@@ -27,7 +28,13 @@ def promote_if_no_worse(model: ModelSpec, version: Version, split: Split) -> str
         current = version.scorer_of_next_day()
         if current is None or current == version or not (regression := _find_regression(model, version, current)):
             version.put_in_service()
-            return "in service"
+            if not (last_day := version.last_day_in_service()):
+                return "in service"
+            log(
+                f"Note: {model.name} {version.name} scores only up to {last_day}. Later days, and live forecasts, stay "
+                f"with the version that has newer data. `knockon restore {model.name} {version.name}` overrules that"
+            )
+            return f"in service until {last_day}"
         version.set_aside(regression)
     verdict = f"set aside: {version.why_set_aside}"
     log(f"Note: {model.name} {version.name} is {verdict}. `knockon restore {model.name} {version.name}` overrules that")
@@ -36,18 +43,34 @@ def promote_if_no_worse(model: ModelSpec, version: Version, split: Split) -> str
 
 def _find_regression(model: ModelSpec, version: Version, current: Version) -> str | None:
     """How the version does worse, on its last validation days that the current one was not trained on either."""
+    try:
+        current.require_intact()
+    except DamagedError:
+        _set_aside_damaged(version, current)
+        return None
     first, last = version.split.validation_days
     validation = [day for day in stored_days(version.home, month_of(first), month_of(last)) if first <= day <= last]
     unseen = [day for day in validation if day > current.split.validate_until]
     days = (unseen or [day for day in validation if day > current.split.train_until])[-RECENT_DAYS:]
     log(f"Comparing {model.name} {version.name} with {current.name} on {days[0]} to {days[-1]}")
-    new, old = _accuracy(model, version, days), _accuracy(model, current, days)
+    new = _accuracy(model, version, days)
+    try:
+        old = _accuracy(model, current, days)
+    except DamagedError:
+        # The new version has just read the same tables, so the damage is in the current one's own files.
+        _set_aside_damaged(version, current)
+        return None
     worse = [
         f"{name} {new[name]:.4f} against {old[name]:.4f}"
         for name, sign in METRIC_SIGNS.items()
         if name in new and name in old and sign * new[name] < sign * old[name]
     ]
     return f"worse than {current.name} on {days[0]} to {days[-1]} ({', '.join(worse)})" if worse else None
+
+
+def _set_aside_damaged(version: Version, current: Version) -> None:
+    log(f"Note: {current.model} {current.name} is damaged, so {version.name} takes its place")
+    current.set_aside("its files are damaged")
 
 
 def _accuracy(model: ModelSpec, version: Version, days: list[date]) -> dict[str, float]:

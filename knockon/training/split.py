@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from knockon.errors import UserError
 from knockon.schema import FLIGHTS
-from knockon.storage.database import connect, fetch_rows
+from knockon.storage.database import connect_without_dagster, fetch_rows
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
 
@@ -47,7 +47,7 @@ def parse_day(text: str) -> date | None:
 
 
 def stored_days(home: Home, first_month: str, last_month: str) -> list[date]:
-    with connect(home) as db:
+    with connect_without_dagster(home) as db:
         PartitionSet.of(home, FLIGHTS, first_month, last_month).bind(db)
         return [day for (day,) in fetch_rows(db, "training/flight_days")]
 

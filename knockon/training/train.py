@@ -1,10 +1,12 @@
 """The routine that every model's training steps go through: name the version, lock it, train, and promote."""
 
+import shutil
 from dataclasses import replace
 from typing import Any
 
 from knockon.errors import UserError
 from knockon.months import month_of
+from knockon.progress import log
 from knockon.schema import FEATURES, FLIGHTS, ROTATIONS
 from knockon.storage.files import digest
 from knockon.storage.home import Home
@@ -42,6 +44,12 @@ def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str
     """
     version = version_for(home, model, split)
     job = TrainingJob(home, version, model.target, split)
+    with version.lock():
+        if damaged := version.damaged_files(step.part):
+            log(f"{damaged[0]} is damaged, so it is trained again")
+            # The later parts were fitted to this one.
+            for later in model.steps[model.steps.index(step) :]:
+                shutil.rmtree(version.folder / later.part, ignore_errors=True)
     if step.can_train_longer and version.has_part(step.part) and step.can_train_longer(job, version.folder / step.part):
         version = _in_full(version)
     with version.lock():
@@ -54,7 +62,8 @@ def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str
                 step.train(replace(job, version=version), folder)
         if step is model.steps[-1]:
             version.checkpoint.unlink(missing_ok=True)
-    summary = step.summarise(version.folder / step.part) | {"version": version.name}
+    with version.reading(step.part) as folder:
+        summary = step.summarise(folder) | {"version": version.name, "split": str(split)}
     if step is model.steps[-1]:
         summary["verdict"] = promote_if_no_worse(model, version, split)
     return summary

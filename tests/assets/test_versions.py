@@ -7,7 +7,7 @@ import dagster as dg
 
 from knockon.dagster_project import launch
 from knockon.dagster_project.definitions import defs
-from knockon.dagster_project.instance import launcher
+from knockon.dagster_project.instance import open_instance
 from knockon.features.derived_tables import MONTHLY
 from knockon.schema import FEATURES, FLIGHTS, PREDICTIONS, ROTATIONS
 from knockon.storage.partitions import Partition
@@ -22,7 +22,7 @@ FEBRUARY, MARCH = SMALL_MONTHS
 def reported(home, asset, month=None):
     """The code version and the data version of the latest materialisation."""
     latest = dg.AssetRecordsFilter(dg.AssetKey(asset), asset_partitions=[month] if month else None)
-    with launcher(home) as (instance, _):
+    with open_instance(home) as instance:
         [record] = instance.fetch_materializations(latest, limit=1).records
     tags = record.asset_materialization.tags
     return tags["dagster/code_version"], tags["dagster/data_version"]

@@ -7,13 +7,15 @@ from pathlib import Path
 from knockon.features.derivation import Derivation
 from knockon.features.derived_tables import EVENTS, MONTHLY
 from knockon.schema import FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER
-from knockon.schema.evaluation import COMPARISON_SLICES, MODEL_COMPARISON, REPLICATION, THRESHOLDS
+from knockon.schema.evaluation import COMPARISON_SLICES, DRIFT, MODEL_COMPARISON, REPLICATION, THRESHOLDS
 from knockon.schema.expectations import EXPECTATIONS
+from knockon.schema.marts import STALE_PARTITIONS
 from knockon.sources.formats import FORMATS
 from knockon.sources.source_tables import build_flights, build_weather
 from knockon.sources.staging import stage
 from knockon.storage.files import PACKAGE, digest
 from knockon.training.case_index import index_all_months
+from knockon.training.drift import watch
 from knockon.training.metrics import METRIC_TABLES, measure
 from knockon.training.papers.comparison import compare
 from knockon.training.papers.replication import replicate
@@ -59,6 +61,7 @@ def versioned():
             found |= table(model.case_index.table, index_all_months, model.case_index.encode)
     for each in METRIC_TABLES:
         found |= table(each, measure)
+    found |= table(DRIFT, watch) | table(STALE_PARTITIONS)
     for each in (MODEL_COMPARISON, COMPARISON_SLICES, THRESHOLDS):
         found |= table(each, compare)
     return found | table(REPLICATION, replicate)

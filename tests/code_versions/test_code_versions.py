@@ -22,12 +22,14 @@ WITHOUT_CODE_VERSION = {
     "sources.folder",
     "sources.publishers",
     "sources.summary",
+    "sources.watching",
     "sources.weather_downloads",
     "sources/flown_airports",
     "training.promotion",
     "training.registry",
     "training.train",
     "checks/warnings",
+    "training/headline_accuracy",
     "staging/known_flights",
 }
 

@@ -8,7 +8,7 @@ import dagster as dg
 import pytest
 
 from knockon.dagster_project import launch
-from knockon.dagster_project.instance import launcher
+from knockon.dagster_project.instance import open_instance
 from knockon.storage import warehouse
 from tests.support import KNOCKON, SMALL_MONTHS, copy_of, fingerprints, make_home
 
@@ -50,7 +50,7 @@ def test_after_a_kill_the_warehouse_opens_and_the_same_command_finishes(
 
     launch.ingest(home, SMALL_MONTHS, small_world)
     assert fingerprints(home) == fingerprints(small_home)
-    with launcher(home) as (instance, _):
+    with open_instance(home) as instance:
         assert instance.get_runs(dg.RunsFilter(statuses=[dg.DagsterRunStatus.STARTED])) == []
 
 

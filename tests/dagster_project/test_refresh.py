@@ -7,7 +7,7 @@ import dagster as dg
 import pytest
 
 from knockon.dagster_project import launch
-from knockon.dagster_project.instance import launcher
+from knockon.dagster_project.instance import open_instance
 from knockon.errors import UserError
 from tests.support import (
     KNOCKON,
@@ -89,8 +89,8 @@ def test_a_failed_check_blocks_the_run_and_keeps_the_good_month(home, source, sm
         launch.ingest(home, [MARCH], source)
     assert change_times(home) == change_times(small_home)
     assert fingerprints(home) == fingerprints(small_home)
-    assert "arr_clock_error_min" in (home.data_docs / "flights-2024-03.html").read_text()
-    with launcher(home) as (instance, _):
+    assert "arr_clock_error_min" in (home.data_docs / "2024-03.html").read_text()
+    with open_instance(home) as instance:
         key = dg.AssetCheckKey(dg.AssetKey("flights"), "expectations")
         check = instance.event_log_storage.get_latest_asset_check_execution_by_key([key])[key]
     assert check.status.value == "FAILED"
@@ -107,13 +107,13 @@ def test_an_extract_replaces_a_whole_month_only_on_request_and_then_warns(home, 
     revise(source, MARCH, one_carrier)
     for path in source.glob("v2/access/2024/*.csv"):
         path.unlink()
-    with pytest.raises(UserError, match=r"would shrink from 1,3\d\d rows .* --replace"):
+    with pytest.raises(UserError, match=r"would lose 1,[23]\d\d of its 1,3\d\d rows .* --replace"):
         launch.ingest(home, [MARCH], source)
     assert fingerprints(home) == fingerprints(small_home)
 
     launch.ingest(home, [MARCH], source, replace=True)
     found = dict(published(home, f"select warning, message from quality_warnings where month = '{MARCH}'"))
-    assert found.keys() == {"missing_days", "missing_carriers", "extract", "chain_rate", "weather_coverage"}
+    assert found.keys() == {"missing_days", "missing_carriers", "extract", "chain_rate"}
     assert "month: 4, 14, 15" in found["missing_days"]
     assert found["missing_carriers"].endswith("Z2, Z3")
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from knockon.dagster_project.definitions import job_named
-from knockon.dagster_project.launch import range_tags
+from knockon.dagster_project.run_outcome import month_tags
 from knockon.schema import TABLES
 from tests.support import (
     CHECKOUT,
@@ -67,7 +67,7 @@ def refresh(home):
     job = dg.build_reconstructable_job(job_named.__module__, "job_named", ("refresh",), {"home_path": str(home.root)})
     config = {"resources": {"workspace": {"config": {"home_path": str(home.root)}}}}
     with dg.DagsterInstance.from_config(str(home.root / "dagster")) as instance:
-        return dg.execute_job(job, instance, config, range_tags(SMALL_MONTHS)).success
+        return dg.execute_job(job, instance, config, month_tags(SMALL_MONTHS)).success
 
 
 def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 from knockon.errors import UserError
 from knockon.schema import FEATURES, FLIGHTS, WEATHER
 from knockon.schema.expectations import EXPECTATIONS
+from knockon.storage.check_results import last_pass
 from knockon.storage.database import connect, scan, span_of_month
 from knockon.storage.partitions import Partition, PartitionSet
 from knockon.storage.validation import CheckError, validate
@@ -10,6 +11,7 @@ from tests.support import (
     SMALL_MONTHS,
     build,
     revise,
+    stored,
 )
 
 FEBRUARY, MARCH = SMALL_MONTHS
@@ -19,8 +21,12 @@ def test_a_large_month_is_judged_by_its_extremes_as_it_would_be_whole(home, sour
     monkeypatch.setattr("knockon.storage.validation.MOST_ROWS_CHECKED_WHOLE", 0)
     revise(source, MARCH, lambda rows: [row | {"CRSArrTime": "1201"} for row in rows[:40]] + rows[40:])
     build(home, source, [MARCH], ["features"])
-    for table in ("flights", "features"):
-        assert "extremes of" in (home.data_docs / f"{table}-2024-03.html").read_text()
+    result = last_pass(Partition(home, FLIGHTS, MARCH))
+    [clocks] = [rule for rule in result.rules if rule.column == "arr_clock_error_min"]
+    real = "count(*), count(*) filter (arr_clock_error_min != 0), max(arr_clock_error_min)::varchar"
+    expected = stored(home, f"select {real} from flights where month(flight_date) = 3")
+    assert [(result.rows, clocks.breaking_rows, clocks.highest)] == expected
+    assert clocks.breaking_rows > 30
     revise(source, MARCH, lambda rows: [row | {"CRSArrTime": "1201"} for row in rows[:400]] + rows[400:])
     with pytest.raises(UserError, match=r"arr_clock_error_min: [34]\d\d of 1,3\d\d rows"):
         build(home, source, [MARCH])
@@ -59,8 +65,7 @@ def planted_changes(table):
 
 
 @pytest.mark.parametrize("table", [FLIGHTS, WEATHER, FEATURES], ids=lambda table: table.name)
-def test_every_expectation_can_fail(home, table, monkeypatch):
-    monkeypatch.setattr("knockon.storage.data_docs.write_page", lambda *_: None)  # most of a check's time
+def test_every_expectation_can_fail(home, table):
     partition = Partition(home, table, MARCH)
     with connect(home, **span_of_month(MARCH), horizons_min=home.settings.horizons_min) as db:
         PartitionSet.of(home, FLIGHTS).bind(db)

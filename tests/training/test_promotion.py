@@ -4,7 +4,7 @@ import shutil
 from knockon.training.promotion import promote_if_no_worse
 from knockon.training.registry import DEFAULT
 from knockon.training.scoring import score
-from knockon.training.versions import Version, latest_version
+from knockon.training.versions import CHECKSUMS, Version, latest_version
 from tests.support import copy_of, knockon, published, stored
 
 
@@ -18,6 +18,7 @@ def test_a_worse_version_is_set_aside_a_no_worse_one_takes_over_and_either_can_b
         blend = json.loads((version.folder / "blend/blend.json").read_text())
         blend["calibration"]["slopes"] = [slope * each for each in blend["calibration"]["slopes"]]
         (version.folder / "blend/blend.json").write_text(json.dumps(blend))
+        (version.folder / "blend" / CHECKSUMS).unlink()
         verdict = promote_if_no_worse(DEFAULT, version, first.split)
         score(home, DEFAULT, "2024-03")
         return verdict, stored(home, "select distinct model_version from predictions")[0][0]

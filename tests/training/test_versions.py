@@ -12,7 +12,7 @@ def days(count, first=date(2024, 9, 1)):
     return [first + timedelta(days=step) for step in range(count)]
 
 
-def test_a_day_is_scored_only_by_a_model_whose_data_ends_before_it(tmp_path):
+def test_a_day_is_scored_by_the_newest_data_that_ends_before_it(tmp_path):
     home, day = make_home(tmp_path), days(10)
     for name, validate_until, last_day in (("old", 1, 5), ("retrained", 5, 5), ("backfilled", 2, 3)):
         version = Version(home, "two_stage", name)
@@ -24,8 +24,8 @@ def test_a_day_is_scored_only_by_a_model_whose_data_ends_before_it(tmp_path):
         False,
         "old",
         "backfilled",
-        "old",
-        "old",
+        "backfilled",
+        "backfilled",
         "retrained",
         "retrained",
     ]

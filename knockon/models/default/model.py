@@ -122,7 +122,7 @@ class DefaultModel:
 
     @classmethod
     def load(
-        cls, network_folder: Path, folder: Path, target: Target, traits: TraitsByInput, holdout: bool = False
+        cls, network: StoredNetwork, folder: Path, target: Target, traits: TraitsByInput, holdout: bool = False
     ) -> "DefaultModel":
         """The holdout model is this one as it was before it learned from the validation days."""
         stored = json.loads((folder / "blend.json").read_text())
@@ -131,7 +131,6 @@ class DefaultModel:
             xgboost.Booster({"nthread": 1}, model_file=folder / name)
             for name in (HOLDOUT_TREES_FILE if holdout else TREES_FILE, CANCELLATION_FILE)
         )
-        network = StoredNetwork.load(network_folder, holdout)
         return cls(network, trees, cancellation, blend, InputGroups.of(network.inputs.names, traits), Bins(target))
 
 

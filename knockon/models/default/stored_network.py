@@ -18,8 +18,8 @@ class StoredNetwork:
     encoder: Encoder
     layers: list[Floats]
 
-    def save(self, folder: Path, holdout_layers: list[Floats]) -> None:
-        stored = {"inputs": asdict(self.inputs), "encoder": asdict(self.encoder)}
+    def save(self, folder: Path, holdout_layers: list[Floats], about: dict[str, object]) -> None:
+        stored = {"inputs": asdict(self.inputs), "encoder": asdict(self.encoder), "about": about}
         (folder / "network.json").write_text(json.dumps(stored))
         np.savez(folder / WEIGHTS_FILE, *self.layers)
         np.savez(folder / HOLDOUT_WEIGHTS_FILE, *holdout_layers)

@@ -16,6 +16,7 @@ from knockon.models.default.model import Blend, DefaultModel
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.evaluation import BINARY, binary_rows, evaluate
 from knockon.models.inputs import Flags, Floats, Indices
+from knockon.models.loss_curves import CURVE_ROWS, tree_loss_curve
 
 MAX_BIN = 64
 COMMON_PARAMETERS = {
@@ -65,6 +66,10 @@ def train_blend(
     importance = abs(model.attributions(sample)).mean(axis=0)
     blend.about["validation_auc"] = _auc_by_horizon(sigmoid(logit), validation_late, horizon)
     blend.about["gain"] = dict(zip(network.inputs.names, importance.tolist(), strict=True))
+    training = examples.rows(validation=False)[:CURVE_ROWS]
+    blend.about["loss_curve"] = tree_loss_curve(
+        holdout_trees, (examples.floats(training), late[training]), (matrix, validation_late)
+    )
     return model, holdout_trees
 
 

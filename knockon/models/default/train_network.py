@@ -19,6 +19,7 @@ from knockon.models.default.input_groups import InputGroups
 from knockon.models.default.network import EXTRA_OUTPUTS, heads, hidden_states
 from knockon.models.devices import CPU, TrainingStep, choose_device, name_of
 from knockon.models.inputs import Floats, Indices, Inputs, compress
+from knockon.models.loss_curves import CURVE_POINTS, Curve
 from knockon.models.traits import Source
 
 # Few rows get an ensemble of three narrow networks, whose mean is steadier. Many rows get one wide network. Each shape
@@ -38,7 +39,7 @@ def train_network(
     bins: Bins,
     config: DefaultConfig,
     report: Callable[[str], None],
-) -> tuple[Encoder, list[Floats], list[Floats]]:
+) -> tuple[Encoder, list[Floats], list[Floats], Curve]:
     """Returns the encoder, the holdout network, which saw only the training days, and it fine-tuned on all the days."""
     rng, training = np.random.default_rng(config.seed), examples.rows(validation=False)
     encoder = Encoder.fit(simulate_outages(examples.floats(training[:100_000]), groups, rng), inputs)
@@ -61,6 +62,7 @@ def train_network(
         outputs = hidden_states(layers, torch.stack([encoded * mask for mask in member_masks]))[-1]
         return _loss(*heads(outputs, forced, middles), true_bins, bins.punctual_count)
 
+    curve: Curve = []
     take_step = TrainingStep(loss, [{"params": layers, "weight_decay": WEIGHT_DECAY}], device)
 
     def encode(chunk: Indices, outages: dict[Source, Indices]) -> list[Tensor]:
@@ -79,10 +81,15 @@ def train_network(
 
     def optimise(rows: Indices, count: int, peak_rate: float) -> list[Floats]:
         steps = -(-count // batch)
+        total, since = torch.zeros((), device=device), 0
         for step, (encoded, *labels) in enumerate(batches(rows, count)):
             rate = peak_rate * min((step + 1) / (0.05 * steps), 1 - step / steps)
             starts = rng.integers(7 * BATCH, size=members)
-            take_step(rate, encoded, *labels, *(masks[start : start + len(encoded)] for start in starts))
+            total += take_step(rate, encoded, *labels, *(masks[start : start + len(encoded)] for start in starts))
+            if step + 1 - since >= steps / CURVE_POINTS or step + 1 == steps:
+                seen = (curve[-1]["samples"] if curve else 0) + (step + 1 - since) * batch
+                curve.append({"samples": seen, "training_loss": float(total) / (step + 1 - since)})
+                total, since = total.zero_(), step + 1
             if (step + 1) % 4000 == 0:
                 report(f"step {step + 1:,} of {steps:,}")
         return [layer.detach().cpu().numpy().copy() for layer in layers]
@@ -91,7 +98,7 @@ def train_network(
     holdout_layers = optimise(training, samples, LEARNING_RATE)
     # The validation days are the newest, and the network has not seen them yet, so they are drawn twice as often.
     all_days = np.concatenate([examples.rows(), examples.rows(validation=True)])
-    return encoder, holdout_layers, optimise(all_days, int(FINE_TUNING_SHARE * samples), LEARNING_RATE / 3)
+    return encoder, holdout_layers, optimise(all_days, int(FINE_TUNING_SHARE * samples), LEARNING_RATE / 3), curve
 
 
 def _run_ahead(tasks: Iterable[Callable[[], list[Tensor]]]) -> Iterator[list[Tensor]]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import torch
@@ -58,10 +59,13 @@ def save_checkpoint(path: Path, network: nn.Module, optimiser: torch.optim.Optim
 
 
 def read_progress(path: Path | None) -> Progress:
-    """With no checkpoint, nothing has been trained yet."""
+    """With no checkpoint, or a damaged one, training starts from the beginning."""
     if path is None or not path.exists():
         return Progress()
-    groups = _load_groups(path)
+    try:
+        groups = _load_groups(path)
+    except (BadZipFile, ValueError, EOFError):
+        return Progress()
     gpu_samples, curve = json.loads(bytes(groups["progress"]["json"].tolist()))
     return Progress(gpu_samples, curve, groups["best"])
 

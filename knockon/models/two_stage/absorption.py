@@ -13,6 +13,7 @@ from catboost import CatBoostClassifier, Pool
 from sklearn.metrics import roc_auc_score
 
 from knockon.models.inputs import FOLDS, Flags, Floats, Indices, Inputs, folds_of, numbers
+from knockon.models.loss_curves import points_up_to
 from knockon.models.two_stage.config import TwoStageConfig
 from knockon.models.two_stage.tuning import Parameters, sample, tune
 from knockon.progress import log
@@ -117,9 +118,13 @@ def train_stage_one(rows: pa.Table, config: TwoStageConfig) -> tuple[StageOne, F
         if len(held := np.flatnonzero(has_inbound & (folds == fold))):
             out_of_fold[held] = fit_and_predict(tuned.parameters, labelled[folds[labelled] != fold], held, TREES)
     classifier = fit(tuned.parameters, labelled, TREES)
+    losses = classifier.evals_result_["learn"]["Logloss"]
     about = {
         "gain": dict(zip(inputs.names, classifier.feature_importances_.tolist(), strict=True)),
         "labelled_rows": len(labelled),
+        "loss_curve": [
+            {"trees": int(count), "training_loss": losses[count - 1]} for count in points_up_to(len(losses))
+        ],
         "out_of_fold_auc": float(roc_auc_score(label[labelled], out_of_fold[labelled])),
         "tuning": asdict(tuned),
         "buffers_min": {f"{airport} {carrier}": round(value, 2) for (airport, carrier), value in buffers.items()},

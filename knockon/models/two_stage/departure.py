@@ -14,6 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from knockon.models.calibration import Platt, f_beta_threshold
 from knockon.models.inputs import Flags, Floats, Indices, Inputs, folds_of, numbers
+from knockon.models.loss_curves import tree_loss_curve
 from knockon.models.target import Target
 from knockon.models.two_stage.config import TwoStageConfig
 from knockon.models.two_stage.tuning import Parameters, tune
@@ -74,10 +75,11 @@ def train_stage_two(
     if inputs.dropped:
         log(f"Stage II: dropped as mostly missing in the training days: {', '.join(inputs.dropped)}")
     matrix, late = inputs.matrix(training), target.is_late(training)
+    late_weight = float((~late).sum() / late.sum())
     fixed = {
         "objective": "binary:logistic",
         "eval_metric": "auc",
-        "scale_pos_weight": float((~late).sum() / late.sum()),
+        "scale_pos_weight": late_weight,
         "subsample": 0.8,
         "max_bin": 128,
         "seed": config.seed,
@@ -127,9 +129,10 @@ def train_stage_two(
             str(int(value)): float(roc_auc_score(validation_late[horizon == value], margin[horizon == value]))
             for value in np.unique(horizon)
         },
-        "scale_pos_weight": fixed["scale_pos_weight"],
+        "scale_pos_weight": late_weight,
         "tuning": asdict(tuned),
         "gain": gains,
+        "loss_curve": tree_loss_curve(booster, (matrix, late), (validation_matrix, validation_late), late_weight),
     }
     return StageTwo(inputs, booster, calibration, threshold, about)
 

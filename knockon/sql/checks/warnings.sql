@@ -1,5 +1,8 @@
 -- The warnings in quality_warnings or in drift, one line each.
 -- Reads: warnings
-select month || ': ' || message as line
+select distinct
+    month,
+    message
 from warnings
 where message is not null
+order by month, message

@@ -5,11 +5,11 @@ select
     month,
     model,
     horizon_min,
-    format('{:,}', max(flights) filter (slice = 'headline')) as flights,
-    format('{:.4f}', max(value) filter (slice = 'headline' and metric = 'auc')) as auc,
-    format('{:.4f}', max(value) filter (slice = 'all' and metric = 'auc')) as auc_all,
-    format('{:.2f}', max(value) filter (slice = 'headline' and metric = 'mae')) as mae,
-    format('{:.2f}', max(value) filter (slice = 'all' and metric = 'mae')) as mae_all
+    max(flights) filter (slice = 'headline') as flights,
+    max(value) filter (slice = 'headline' and metric = 'auc') as auc,
+    max(value) filter (slice = 'all' and metric = 'auc') as auc_all,
+    max(value) filter (slice = 'headline' and metric = 'mae') as mae,
+    max(value) filter (slice = 'all' and metric = 'mae') as mae_all
 from metrics
 where list_contains(getvariable('months'), month)
 group by month, model, horizon_min

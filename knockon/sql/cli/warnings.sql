@@ -7,7 +7,7 @@ with messages as (
         message
     from quality_warnings
     union all
-    select
+    select distinct
         month,
         'drift: ' || message as message
     from drift

@@ -58,10 +58,10 @@ def train_network(job: TrainingJob, folder: Path) -> None:
     config = job.home.settings.default
     inputs, examples = network_examples(job.home, job.target, job.split)
     groups = InputGroups.of(inputs.names, INPUT_TRAITS)
-    encoder, holdout_layers, layers = train_network.train_network(
+    encoder, holdout_layers, layers, curve = train_network.train_network(
         examples, inputs, groups, Bins(job.target), config, _log
     )
-    StoredNetwork(inputs, encoder, layers).save(folder, holdout_layers)
+    StoredNetwork(inputs, encoder, layers).save(folder, holdout_layers, {"loss_curve": curve})
 
 
 def train_blend(job: TrainingJob, folder: Path) -> None:
@@ -69,8 +69,8 @@ def train_blend(job: TrainingJob, folder: Path) -> None:
     from knockon.models.default import train_blend
 
     config, split = job.home.settings.default, job.split
-    holdout_network = StoredNetwork.load(job.version.folder / NETWORK, holdout=True)
-    network = StoredNetwork.load(job.version.folder / NETWORK)
+    with job.version.reading(NETWORK) as stored:
+        holdout_network, network = StoredNetwork.load(stored, holdout=True), StoredNetwork.load(stored)
     with _connect_for_sampling(job.home, job.target, split) as (db, available):
         examples = _read_examples(db, config.tree_rows / available, network.inputs)
         cases = _with_outcome(_sample(db, CASES / available))
@@ -87,24 +87,29 @@ def train_blend(job: TrainingJob, folder: Path) -> None:
 
 
 def summarise_network(folder: Path) -> dict[str, Any]:
-    return {"dropped_inputs": StoredNetwork.load(folder).inputs.dropped}
+    stored = read_json(folder / "network.json")
+    return {**stored.get("about", {}), "dropped_inputs": stored["inputs"]["dropped"]}
 
 
 def summarise_blend(folder: Path) -> dict[str, Any]:
-    return {"validation_auc": read_json(folder / "blend.json")["about"]["validation_auc"]}
+    about = read_json(folder / "blend.json")["about"]
+    return {name: about[name] for name in ("validation_auc", "loss_curve") if name in about}
 
 
 def load(version: Version, target: Target, holdout: bool = False) -> "DefaultModel":
     limit_openmp_spinning()
     from knockon.models.default.model import DefaultModel
 
-    return DefaultModel.load(version.folder / NETWORK, version.folder / BLEND, target, INPUT_TRAITS, holdout)
+    with version.reading(NETWORK) as folder:
+        network = StoredNetwork.load(folder, holdout)
+    with version.reading(BLEND) as folder:
+        return DefaultModel.load(network, folder, target, INPUT_TRAITS, holdout)
 
 
 def load_cases(version: Version) -> tuple[pa.Table, Floats]:
     """The training rows that the version keeps as similar cases, and their vectors."""
-    folder = version.folder / BLEND
-    return pyarrow.parquet.read_table(folder / CASES_FILE), np.load(folder / CASE_VECTORS_FILE).astype(np.float32)
+    with version.reading(BLEND) as folder:
+        return pyarrow.parquet.read_table(folder / CASES_FILE), np.load(folder / CASE_VECTORS_FILE).astype(np.float32)
 
 
 def predict(job: ScoringJob) -> Iterator[tuple[pa.Table, pa.Table]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,10 @@ from knockon.progress import log, track
 from knockon.schema import KEY
 from knockon.storage.files import read_json
 from knockon.training.model_spec import ScoringJob, TrainingJob
+from knockon.training.versions import Version
+
+if TYPE_CHECKING:
+    from knockon.models.tft_dcp.model import TftDcpModel
 
 NETWORK = "network"
 SCORING_ROWS = 2**16
@@ -45,21 +49,26 @@ def summarise(folder: Path) -> dict[str, Any]:
 
 
 def encode_cases(job: ScoringJob) -> pa.Table | None:
-    from knockon.models.tft_dcp.model import TftDcpModel
     from knockon.training.models.tft_dcp_retrieval import encode_month
 
-    return encode_month(job, TftDcpModel.load(job.version.folder / NETWORK))
+    return encode_month(job, _load(job.version))
+
+
+def _load(version: Version) -> "TftDcpModel":
+    from knockon.models.tft_dcp.model import TftDcpModel
+
+    with version.reading(NETWORK) as folder:
+        return TftDcpModel.load(folder)
 
 
 def predict(job: ScoringJob) -> Iterator[tuple[pa.Table, pa.Table]]:
     """Batches of `predictions`, each with the `analogs` of its high-risk forecasts."""
     import torch
 
-    from knockon.models.tft_dcp.model import TftDcpModel
     from knockon.training.models.tft_dcp_panels import load_panel
     from knockon.training.models.tft_dcp_retrieval import open_database
 
-    model = TftDcpModel.load(job.version.folder / NETWORK)
+    model = _load(job.version)
     cases, search = open_database(job, model)
 
     def is_on_these_days(flights: pa.Table) -> np.ndarray:

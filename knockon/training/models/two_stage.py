@@ -31,10 +31,11 @@ def train_stage_two(job: TrainingJob, folder: Path) -> None:
     limit_openmp_spinning()
     from knockon.models.two_stage import absorption, departure
 
-    stage_one, config = job.version.folder / STAGE_ONE, job.home.settings.two_stage
-    training, out_of_fold = _training_rows(job), np.load(stage_one / OUT_OF_FOLD_FILE)
+    with job.version.reading(STAGE_ONE) as stored:
+        stage_one, out_of_fold = absorption.StageOne.load(stored), np.load(stored / OUT_OF_FOLD_FILE)
+    training, config = _training_rows(job), job.home.settings.two_stage
     validation = labelled_rows(job.home, job.target, job.split.validation_days, MOST_VALIDATION_ROWS)
-    scores = absorption.StageOne.load(stage_one).absorb_score(validation)
+    scores = stage_one.absorb_score(validation)
     model = departure.train_stage_two(training, out_of_fold, validation, scores, PAPER_INPUT_NAMES, job.target, config)
     model.save(folder)
 
@@ -51,7 +52,10 @@ def predict(job: ScoringJob) -> Iterator[tuple[pa.Table]]:
     from knockon.models.two_stage.absorption import StageOne
     from knockon.models.two_stage.departure import StageTwo
 
-    stage_one, stage_two = StageOne.load(job.version.folder / STAGE_ONE), StageTwo.load(job.version.folder / STAGE_TWO)
+    with job.version.reading(STAGE_ONE) as folder:
+        stage_one = StageOne.load(folder)
+    with job.version.reading(STAGE_TWO) as folder:
+        stage_two = StageTwo.load(folder)
     for rows in features_to_score(job):
         yield (prediction_rows(rows, stage_two.predict(rows, stage_one.absorb_score(rows), job.target)),)
 

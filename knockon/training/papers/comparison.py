@@ -1,20 +1,20 @@
 """Fill `model_comparison`, `comparison_slices` and `thresholds` with one paper's tables."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from knockon.models.evaluation import estimate, evaluate, paired_test
 from knockon.models.slices import measure_slices
-from knockon.schema import Table
+from knockon.months import month_of
+from knockon.schema import FEATURES, FLIGHTS, ROTATIONS, Table
 from knockon.schema.evaluation import COMPARISON_SLICES, MODEL_COMPARISON, THRESHOLDS
 from knockon.storage.database import connect
 from knockon.storage.files import digest
 from knockon.storage.home import Home
-from knockon.storage.partitions import ALL_MONTHS, Partition
+from knockon.storage.partitions import ALL_MONTHS, Partition, PartitionSet
 from knockon.training.papers import baselines
 from knockon.training.papers.baselines import TARGET
 from knockon.training.split import Split
@@ -24,14 +24,15 @@ Row = dict[str, Any]
 
 def compare(home: Home, paper: str, split: Split) -> None:
     first_day, last_day = split.test_days
+    store = storing(home, paper, split)
     if paper == "absorbscore":
         results = baselines.absorbscore(home, split)
     else:
         [results] = baselines.tft_dcp(home, split, [split.test_days])
     labels = {"paper": paper, "first_day": first_day, "last_day": last_day}
-    store(home, MODEL_COMPARISON, paper, [labels | row for row in _by_horizon(results)])
-    store(home, COMPARISON_SLICES, paper, [{"paper": paper} | row for row in _by_slice(results)])
-    store(home, THRESHOLDS, paper, results.thresholds)
+    store(MODEL_COMPARISON, [labels | row for row in _by_horizon(results)])
+    store(COMPARISON_SLICES, [{"paper": paper} | row for row in _by_slice(results)])
+    store(THRESHOLDS, results.thresholds)
 
 
 def partition_of(home: Home, table: Table, paper: str) -> Partition:
@@ -39,10 +40,20 @@ def partition_of(home: Home, table: Table, paper: str) -> Partition:
     return Partition(home, table, ALL_MONTHS, "" if paper == "tft_dcp" else paper)
 
 
-def store(home: Home, table: Table, paper: str, rows: list[Row]) -> None:
-    with connect(home) as db:
-        pieces = [pa.Table.from_struct_array(pa.array(rows))] if rows else []
-        partition_of(home, table, paper).write_tables(db, pieces, digest(rows))
+def storing(home: Home, paper: str, split: Split) -> Callable[[Table, list[Row]], None]:
+    """Call this before the work starts. What it returns stores a table with the hash that the inputs had then."""
+    months = month_of(split.first_day), month_of(split.last_day)
+    input_hash = input_hash_of(home, *months)
+
+    def store(table: Table, rows: list[Row]) -> None:
+        with connect(home) as db:
+            partition_of(home, table, paper).write_records(db, rows, input_hash, months)
+
+    return store
+
+
+def input_hash_of(home: Home, first: str, last: str) -> str:
+    return digest([PartitionSet.of(home, table, first, last).output_hash for table in (FEATURES, FLIGHTS, ROTATIONS)])
 
 
 def _by_horizon(results: baselines.Results) -> Iterator[Row]:

@@ -17,7 +17,7 @@ from knockon.storage.home import Home
 from knockon.storage.partitions import bind_months
 from knockon.training.papers import baselines
 from knockon.training.papers.baselines import TARGET
-from knockon.training.papers.comparison import store
+from knockon.training.papers.comparison import storing
 from knockon.training.papers.paper_weather import with_papers_gap_rule
 from knockon.training.papers.published import PAPERS, Figures
 from knockon.training.split import Split
@@ -28,6 +28,7 @@ FEWEST_LEGS = 500
 
 def replicate(home: Home, paper: str, split: Split) -> None:
     horizon, published = home.settings.horizons_min[0], PAPERS[paper]
+    store = storing(home, paper, split)
     with with_papers_gap_rule(home, split) as papers_home:
         point_in_time, hindsight = _both_figures(papers_home, paper, split, horizon)
     labels = {"paper": paper, "horizon_min": horizon, "first_day": split.first_day, "last_day": split.last_day}
@@ -41,7 +42,7 @@ def replicate(home: Home, paper: str, split: Split) -> None:
         }
         for key, value in published.figures.items()
     ]
-    store(home, REPLICATION, paper, rows)
+    store(REPLICATION, rows)
 
 
 def _both_figures(home: Home, paper: str, split: Split, horizon: int) -> tuple[Figures, Figures]:

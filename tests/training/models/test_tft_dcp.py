@@ -3,7 +3,7 @@
 import dagster as dg
 import pytest
 
-from knockon.dagster_project.instance import launcher
+from knockon.dagster_project.instance import open_instance
 from knockon.schema.predictions import RETRIEVAL_CASES
 from knockon.storage.partitions import PartitionSet
 from knockon.training.case_index import update_index
@@ -37,7 +37,7 @@ def test_it_gives_a_mean_and_a_median_but_no_range(home):
 
 
 def test_dagster_shows_the_loss_curve_and_beta(home):
-    with launcher(home) as (instance, _):
+    with open_instance(home) as instance:
         event = instance.get_latest_materialization_event(dg.AssetKey("tft_dcp_model"))
     metadata = event.asset_materialization.metadata
     assert metadata["beta"].value != 1

@@ -11,11 +11,16 @@ install: .venv/.installed
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
 	touch $@
 
+# The warehouse is tested with a DuckDB 1.x client too. The first one has no wheel for newer Pythons.
+.venv/duckdb-1: | .venv/.installed
+	$(BIN)/python -m pip install --quiet --no-deps --only-binary :all: --target $@ 'duckdb==1.0.0; python_version < "3.13"' \
+		'duckdb==1.4.2; python_version >= "3.13"'
+
 demo: install
 	$(BIN)/knockon demo --home knockon-demo
 
 # Two runs, because torch and XGBoost crash when they share a process on macOS.
-test: install
+test: install .venv/duckdb-1
 	$(PYTEST) -m 'not real and not slow' --ignore tests/models/tft_dcp
 	$(PYTEST) tests/models/tft_dcp
 

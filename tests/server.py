@@ -1,6 +1,7 @@
 """A real HTTP server on loopback that serves a folder, and misbehaves on request."""
 
 import hashlib
+import json
 import threading
 import time
 from collections import defaultdict
@@ -14,6 +15,7 @@ class Publisher(ThreadingHTTPServer):
         self.folder, self.url = folder, f"http://127.0.0.1:{self.server_port}"
         self.faults = defaultdict(list)  # by a part of the path; each is used once
         self.log = []  # path, status, Range header
+        self.posted = []
         self.supports_ranges = self.supports_conditions = True
         self.delay = self.active = self.most_active = 0
         self.lock = threading.Lock()
@@ -30,14 +32,23 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def next_fault(self):
+        return next(
+            (faults.pop(0) for part, faults in self.server.faults.items() if part in self.path and faults), None
+        )
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if not (fault := self.next_fault()):
+            self.server.posted.append(body)
+        self.reply(fault or 200, b"", {})
+
     def do_GET(self):
         server = self.server
         with server.lock:
             server.active += 1
             server.most_active = max(server.most_active, server.active)
-            fault = next(
-                (faults.pop(0) for part, faults in server.faults.items() if part in self.path and faults), None
-            )
+            fault = self.next_fault()
         time.sleep(server.delay)
         with server.lock:
             server.active -= 1

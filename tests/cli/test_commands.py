@@ -1,5 +1,7 @@
+import json
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -26,6 +28,9 @@ from tests.support import flight, knockon, published, write_csv
         (["forecast", "mine.csv", "--as-of", "2024-09-03T10:00", "--out", "mine.csv"], "would overwrite"),
         (["restore", "default", "yesterday"], "there is no version"),
         (["status", "--home", "mine.csv"], "must be a folder"),
+        (["ingest", "2024-09", "--source", "mine.csv", "--home", "s3://bucket/home"], "not a URL"),
+        (["score", "2024-09"], "there are no flights for 2024-09"),
+        (["rebuild"], "nothing to rebuild from"),
     ],
     ids=lambda value: " ".join(value) if isinstance(value, list) else "",
 )
@@ -44,6 +49,7 @@ def test_a_mistake_gets_one_clear_line(tmp_path, arguments, message):
         ("knockon.toml", "horizons_min = [0]", "horizons_min.0: Input should be greater than or equal to 1"),
         ("knockon.toml", "[two_stage]\ntrails = 3", "two_stage.trails"),
         ("knockon.toml", "horizons_min = [", "not valid UTF-8 TOML"),
+        ("knockon.toml", '[default]\ndevice = "gpu"', "default.device"),
         ("home.json", '{"format_version": 2}', "upgrade knockon"),
     ],
 )
@@ -84,3 +90,14 @@ def test_sql_writes_files_in_which_text_stays_text(small_home, tmp_path):
 def test_the_quick_commands_do_not_load_dagster():
     script = "import sys, knockon.cli.main; print({'dagster', 'pandas', 'sklearn', 'torch'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+def test_the_version_is_printed():
+    assert knockon("--version").stdout == f"knockon {version('knockon')}\n"
+
+
+@pytest.mark.parametrize(("arguments", "code"), [(["score", "2024-09"], 1), (["score"], 2)])
+def test_a_failure_has_its_exit_code_and_is_json_too(arguments, code):
+    result = knockon(*arguments, "--json")
+    assert result.returncode == code
+    assert json.loads(result.stdout)["exit_code"] == code

@@ -7,7 +7,7 @@ from knockon.dagster_project.definitions import defs, job_named
 from knockon.dagster_project.instance import open_instance
 from knockon.sources import watching
 from knockon.storage.home import Home
-from tests.support import a_minute_later, make_home, published, revise
+from tests.support import a_minute_later, build, make_home, published, revise
 
 
 @pytest.fixture
@@ -63,3 +63,32 @@ def test_retraining_uses_every_stored_day(small_home, tmp_path):
         "validate_until": "2024-03-13",
     }
     assert isinstance(evaluate(tmp_path), dg.SkipReason)
+
+
+def test_a_missing_station_list_leaves_the_month_to_be_tried_again(server, tick):
+    next(server.folder.glob("PREZIP/*_3.zip")).unlink()
+    server.faults["station-list"] = [404]
+    assert tick() == ["2024-02"]
+    assert published(tick.home, "select count(*) from weather") == [(0,)]
+    assert tick() == ["2024-02"]
+    assert published(tick.home, "select count(*) > 0 from weather") == [(True,)]
+
+
+def test_a_slow_server_is_asked_about_the_newest_months_until_time_runs_out(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "this_month", lambda: "2024-04")
+    monkeypatch.setattr(watching, "LOOK_SECONDS", 1.5)
+    server.delay = 0.3
+    look = watching.look_at_bts(make_home(tmp_path / "home", server.settings("watch_months = 30\nconnections = 1")), 0)
+    assert "2024-03" in look.changed
+    assert look.notes[-1].startswith("BTS did not answer for 2021-10 to ")
+    assert look.notes[-1].endswith("time ran out.")
+
+
+def test_a_source_folder_is_watched_for_new_and_changed_files(source, tmp_path, monkeypatch):
+    monkeypatch.setattr(watching, "is_settled", lambda _: True)
+    home = make_home(tmp_path / "home", f'source = "{source}"')
+    assert watching.look_in_folder(home, source).changed == {"2024-02", "2024-03"}
+    build(home, source, ["2024-02", "2024-03"])
+    assert watching.look_in_folder(home, source).changed == set()
+    revise(source, "2024-03", a_minute_later)
+    assert watching.look_in_folder(home, source).changed == {"2024-03"}

@@ -3,11 +3,10 @@
 import os
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from datetime import date
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,6 +15,7 @@ import pytest
 
 from knockon.dagster_project import launch
 from knockon.dagster_project.definitions import job_named
+from tests.processes import free_port, running, wait_for
 from tests.support import KNOCKON, fingerprints, knockon, make_home, write_small_world
 
 INITDB = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
@@ -24,34 +24,6 @@ pytestmark = pytest.mark.skipif(
     not (INITDB and shutil.which("redis-server") and find_spec("dagster_celery")),
     reason="the cluster test needs redis-server, PostgreSQL's server and the extra `cluster`",
 )
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
-
-
-def wait_for(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
-
-
-@contextmanager
-def running(command, log, ready, **options):
-    with (
-        log.open("w") as file,
-        subprocess.Popen(command, stdout=file, stderr=file, start_new_session=True, **options) as process,
-    ):
-        try:
-            wait_for(lambda: ready in log.read_text() or process.poll() is not None)
-            assert process.poll() is None, log.read_text()
-            yield process
-        finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
 
 
 @pytest.fixture
@@ -122,3 +94,18 @@ def test_gpu_steps_have_their_own_queue_and_an_absent_server_is_named(tmp_path):
     on_gpu = {node.name for node in job.nodes if node.tags.get("dagster-celery/queue") == "gpu"}
     assert on_gpu == {"default_network", "tft_dcp_model"}
     assert "Redis does not answer" in knockon("ingest", "2024-01", "--source", tmp_path, "--home", home.root).stderr
+
+
+@pytest.mark.slow
+def test_cancelling_a_run_stops_its_step(settings, server, tmp_path):
+    server.delay = 120
+    downloads = server.settings().replace("stall_seconds = 1", "stall_seconds = 600")
+    home, log = make_home(tmp_path / "shared", settings + downloads), tmp_path / "worker.log"
+    with (
+        running([*KNOCKON, "worker", "--home", home.root], log, " ready."),
+        running([*KNOCKON, "ingest", "2024-02", "--home", home.root], tmp_path / "ingest.log", "") as ingest,
+    ):
+        wait_for(lambda: server.active)
+        ingest.send_signal(signal.SIGINT)
+        assert ingest.wait(60) != 0
+        wait_for(lambda: "Terminating" in log.read_text(), seconds=30)

@@ -1,86 +1,81 @@
+"""What a real `knockon ui` shows of refusals, retries, empty months and kills."""
+
 import os
+import re
+import shutil
 import signal
-import socket
-import subprocess
-import time
-from contextlib import suppress
-from datetime import date
 
 import pytest
-import requests
 
-from knockon.dagster_project.definitions import defs
-from tests.support import KNOCKON, copy_of, fingerprints, knockon, make_home, published
+from tests.dagster_project.ui import serving_ui
+from tests.processes import wait_for
+from tests.support import CHECKOUT, SMALL_MONTHS, fingerprints, knockon, make_home, published, revise
 
-QUICK = (
-    "[default]\ntrees = 20\nepochs = 1\n[two_stage]\ntuning_trials = 1\ntuning_rows = "
-    "2000\n[tft_dcp]\nepochs = 2\nhidden_size = 32\n"
-)
+pytestmark = pytest.mark.slow
+FEBRUARY, MARCH = SMALL_MONTHS
 
 
-@pytest.mark.slow
-def test_an_event_from_the_ui_and_a_run_in_another_time_zone_give_the_same_forecasts(small_home, small_world, tmp_path):
-    settings = (
-        f'source = "{small_world}"\n{QUICK}[events.storm]\nfirst_day = 2024-03-05\nlast_day = '
-        "2024-03-06\nhistory_months = 1\n"
-    )
-    by_event = make_home(tmp_path / "default-home", settings)
-    assert defs().resolve_job_def("backfill_storm").execute_in_process().success
-    assert published(by_event, "select min(flight_date) from predictions") == [(date(2024, 3, 4),)]
-
-    by_run = make_home(copy_of(small_home, tmp_path / "run").root, settings)
-    result = knockon(
-        "run", "2024-02", "2024-03", "--validate-until", "2024-03-03", "--home", by_run.root, TZ="Pacific/Auckland"
-    )
-    assert result.returncode == 0, result.stderr
-    assert fingerprints(by_run) == fingerprints(by_event)
+@pytest.fixture(scope="module")
+def ui(tmp_path_factory):
+    """With the example of the production page among its assets. Its tests go on from one another's home."""
+    folder = tmp_path_factory.mktemp("ui")
+    [example] = re.findall(r"```python\n(.*?)```", (CHECKOUT / "docs/operate/production.md").read_text(), re.DOTALL)
+    (folder / "my_assets.py").write_text(example)
+    with serving_ui(make_home(folder / "home"), "--definitions", folder / "my_assets.py") as served:
+        yield served
 
 
-@pytest.mark.slow
-def test_the_ui_shows_the_graph_and_launches_it(small_world, small_home, tmp_path):
-    home = make_home(tmp_path / "home", f'source = "{small_world}"')
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+def test_the_retry_of_a_refused_month_fails_again_until_its_file_is_mended(ui, source, small_world, small_home):
+    revise(source, MARCH, lambda rows: [row | {"CRSArrTime": "1201"} for row in rows])
+    run = ui.launch("ingest", SMALL_MONTHS, {"source_path": str(source)})
+    for each in (run, retry := ui.execute_again(run, "FROM_FAILURE")):
+        assert each["status"] == "FAILURE"
+        assert any("flights 2024-03 failed its checks" in message for message in ui.messages(each)[-2:])
+    assert [ui.is_check_passed("flights", "expectations", month) for month in SMALL_MONTHS] == [True, False]
+    assert ui.row_counts("flights").keys() == {FEBRUARY}
 
-    def ask(query, until=lambda _: True):
-        for _ in range(180):
-            try:
-                data = requests.post(f"http://127.0.0.1:{port}/graphql", json={"query": query}, timeout=60).json()[
-                    "data"
-                ]
-                if until(data):
-                    return data
-            except requests.ConnectionError:
-                pass
-            time.sleep(1)
-        raise TimeoutError(query)
+    shutil.copytree(small_world, source, dirs_exist_ok=True)
+    assert ui.execute_again(retry, "FROM_FAILURE")["status"] == "SUCCESS"
+    assert ui.is_check_passed("flights", "expectations", MARCH)
+    assert fingerprints(ui.home) == fingerprints(small_home)
 
-    with subprocess.Popen([*KNOCKON, "ui", "--port", str(port), "--home", home.root], start_new_session=True) as ui:
-        try:
-            nodes = ask("{assetNodes {assetKey {path} repository {location {name}}}}", lambda data: data["assetNodes"])[
-                "assetNodes"
-            ]
-            assert ["features"] in [node["assetKey"]["path"] for node in nodes]
-            location = nodes[0]["repository"]["location"]["name"]
-            tags = ",".join(
-                f'{{key: "dagster/asset_partition_range_{end}", value: "{month}"}}'
-                for end, month in (("start", "2024-02"), ("end", "2024-03"))
-            )
-            selector = f'{{repositoryLocationName: "{location}", repositoryName: "__repository__", jobName: "ingest"}}'
-            ask(
-                f"mutation {{launchRun(executionParams: {{selector: {selector}, executionMetadata: "
-                f"{{tags: [{tags}]}}}}) {{__typename}}}}"
-            )
-            runs = ask(
-                "{runsOrError {... on Runs {results {status}}}}",
-                lambda data: "SUCCESS" in str(data) or "FAILURE" in str(data),
-            )
-            assert runs["runsOrError"]["results"] == [{"status": "SUCCESS"}]
-        finally:
-            ui.terminate()
-            try:
-                ui.wait(60)
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(ui.pid, signal.SIGKILL)
-    assert fingerprints(home) == fingerprints(small_home)
+
+def test_an_empty_month_stays_missing_and_a_command_can_be_executed_again(ui, small_world):
+    assert knockon("ingest", FEBRUARY, "2024-05", "--source", small_world, "--home", ui.home.root).returncode == 0
+    run = ui.runs(pipelineName="ingest")[0]
+    assert run["tags"]["dagster/asset_partition_range_end"] == "2024-05"
+    assert ui.execute_again(run, "ALL_STEPS")["status"] == "SUCCESS"
+    for table in ("flights", "weather", "rotations", "features"):
+        counts = ui.row_counts(table)
+        assert counts.keys() == {*SMALL_MONTHS}
+        assert [(sum(counts.values()),)] == published(ui.home, f"select count(*) from {table}")
+    assert ui.is_check_passed("flights", "expectations", "2024-05") is None
+
+
+def test_a_check_runs_by_itself_and_one_month_leaves_the_warning_of_another(ui, small_world):
+    for months in (SMALL_MONTHS, [FEBRUARY]):
+        assert ui.launch("ingest", months, {"source_path": str(small_world)})["status"] == "SUCCESS"
+    assert ui.is_check_passed("quality_warnings", "quiet_faults", MARCH) is False  # its flights end on the 13th
+    check = {"assetKey": {"path": ["flights"]}, "name": "expectations"}
+    assert ui.launch("__ASSET_JOB", assetSelection=[], assetCheckSelection=[check])["status"] == "SUCCESS"
+
+
+def test_the_example_adds_an_asset(ui, small_world):
+    assert knockon("ingest", *SMALL_MONTHS, "--source", small_world, "--home", ui.home.root).returncode == 0
+    assert ui.launch("__ASSET_JOB", assetSelection=[{"path": ["worst_routes"]}])["status"] == "SUCCESS"
+    assert (ui.home.root / "worst_routes.csv").read_text().startswith("origin,dest,mean_delay_min\n")
+
+
+def test_a_killed_run_of_the_sensor_is_closed_and_its_month_is_loaded(source, tmp_path):
+    next(source.glob("PREZIP/*_3.zip")).unlink()
+    home = make_home(tmp_path / "home", f'source = "{source}"')
+    with serving_ui(home) as ui:
+        ui.start_sensor("published_months")
+        [run] = wait_for(lambda: ui.runs(statuses=["STARTED"]), pause=0.5)
+        [pid] = re.findall(r"Started process for run \(pid: (\d+)\)", " ".join(ui.messages(run)))
+        os.kill(int(pid), signal.SIGKILL)
+        [retry] = wait_for(lambda: ui.runs(statuses=["SUCCESS"]), seconds=400, pause=2)
+        assert retry["tags"]["dagster/partition"] == FEBRUARY
+        assert ui.finished(run["id"])["status"] == "FAILURE"
+        assert len(ui.runs()) == 2
+    assert published(home, "select distinct month(flight_date) from features") == [(2,)]

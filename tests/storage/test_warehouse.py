@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import duckdb
 import pytest
@@ -19,6 +20,7 @@ from tests.support import (
 )
 
 FEBRUARY, MARCH = SMALL_MONTHS
+OLD_CLIENT = Path(sys.prefix) / "duckdb-1"
 
 
 @pytest.mark.parametrize("read_only", [True, False])
@@ -74,3 +76,16 @@ def test_a_home_of_the_first_release_opens_whole_and_catches_up(home, source, sm
     assert published(home, counts) == [(published(small_home, counts)[0][0], 0, 0)]
     launch.ingest(home, SMALL_MONTHS, source)
     assert fingerprints(home) == fingerprints(small_home)
+
+
+@pytest.mark.skipif(not OLD_CLIENT.exists(), reason="`make test` installs the DuckDB 1.x client")
+def test_a_duckdb_1_client_reads_every_table_and_view(trained_home):
+    script = """
+import duckdb, json, sys
+assert duckdb.__version__.startswith("1.")
+db = duckdb.connect(sys.argv[1], read_only=True)
+print(json.dumps({name: len(db.execute(f"from {name}").fetchall()) for name in sys.argv[2:]}))
+"""
+    counts = {name: rows for name, (rows, _) in fingerprints(trained_home).items()}
+    command = [sys.executable, "-c", script, trained_home.warehouse, *counts]
+    assert json.loads(subprocess.check_output(command, env={"PYTHONPATH": OLD_CLIENT})) == counts

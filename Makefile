@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder -rfEs
 
@@ -6,15 +6,16 @@ PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder
 
 install: .venv/.installed
 
-.venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+.venv/pyvenv.cfg: .python-version
+	$(PYTHON) -m venv --clear .venv
+
+.venv/.installed: .venv/pyvenv.cfg pyproject.toml constraints.txt
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,cluster]'
 	touch $@
 
-# The warehouse is tested with a DuckDB 1.x client too. The first one has no wheel for newer Pythons.
+# The warehouse is tested with a DuckDB 1.x client too: the first that has a wheel for this Python.
 .venv/duckdb-1: | .venv/.installed
-	$(BIN)/python -m pip install --quiet --no-deps --only-binary :all: --target $@ 'duckdb==1.0.0; python_version < "3.13"' \
-		'duckdb==1.4.2; python_version >= "3.13"'
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ duckdb==1.4.2
 
 demo: install
 	$(BIN)/knockon demo --home knockon-demo

@@ -2,12 +2,9 @@
 
 import logging
 from collections.abc import Iterable
-from typing import TypeVar
 
 import rich.progress
 from rich.console import Console
-
-Item = TypeVar("Item")
 
 _console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _logger = logging.getLogger("knockon")
@@ -20,7 +17,7 @@ def log(message: str) -> None:
     _logger.info(message)
 
 
-def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+def track[Item](items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
     """Show a progress bar over the items, in a terminal only."""
     return rich.progress.track(
         items, description, total=total, console=_console, transient=True, disable=not _console.is_terminal

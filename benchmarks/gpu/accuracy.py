@@ -29,7 +29,7 @@ from knockon.models.tft_dcp.training import StepOptions
 from knockon.schema.inputs import INPUT_TRAITS
 
 SCORED_ROWS, CASES = 200_000, 30_000
-# How much worse than the CPU's a model may be. Two seeds differ by about half as much.
+# How much worse than the CPU's a model may be.
 MOST_AUC_LOSS, MOST_MAE_RATIO = 0.003, 1.01
 CPU_THREADS = 4  # these networks are too small to gain from more
 RESUMED_CPU_SAMPLES = 300_000
@@ -108,7 +108,8 @@ def check(path: Path, device: torch.device) -> bool:
     options = StepOptions.for_device(device, config, len(rows.flights["training"]))
     print(f"{len(rows.flights['training']):,} training flights: batch {options.batch_size}, bf16 {options.is_bf16}")
     torch.set_num_threads(min(CPU_THREADS, torch.get_num_threads()))
-    briefly_on_cpu = replace(config, device="cpu", cpu_samples=RESUMED_CPU_SAMPLES)
+    # Without a GPU, all of a run counts against the CPU's budget, so a small one would cut it short.
+    briefly_on_cpu = config if device.type == "cpu" else replace(config, device="cpu", cpu_samples=RESUMED_CPU_SAMPLES)
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         references = {
             "TFT-DCP": pool.submit(_on_the_cpu, path, tft_dcp, config),

@@ -7,7 +7,7 @@ pyproject.toml bounds its version.
 
 from collections.abc import Callable, Iterator
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import dagster as dg
 from dagster._core.definitions.source_asset import SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION as REPORTED_ALREADY
@@ -16,7 +16,6 @@ from dagster._core.execution.plan.execute_step import _get_output_asset_events
 from knockon.errors import UserError
 
 Events = Iterator[Any]
-Arguments = ParamSpec("Arguments")
 
 
 def requested_months(context: dg.AssetExecutionContext) -> list[str]:
@@ -56,7 +55,7 @@ def finished(context: dg.AssetExecutionContext) -> Events:
         yield dg.Output(None, context.assets_def.get_output_name_for_asset_check_key(key))
 
 
-def with_plain_failures(compute: Callable[Arguments, Events]) -> Callable[Arguments, Events]:
+def with_plain_failures[**Arguments](compute: Callable[Arguments, Events]) -> Callable[Arguments, Events]:
     """Dagster shows an ordinary exception as "Error occurred while executing op", with its cause below a trace."""
 
     @wraps(compute)

@@ -45,7 +45,7 @@ def main() -> None:
         _fail(f"{error.format_message()} See `knockon --help`.", 2)
     except (UserError, duckdb.Error, OSError) as error:
         _fail(str(error).split("\n\nLINE")[0], 1)
-    except (KeyboardInterrupt, typer.Abort):
+    except KeyboardInterrupt, typer.Abort:
         _fail("interrupted; the same command finishes the job", 130)
 
 

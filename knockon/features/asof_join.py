@@ -34,7 +34,7 @@ class AsOfJoin:
     joined: list[JoinedTimeline]
 
     @classmethod
-    def prepare(cls, db: DuckDBPyConnection, wanted: Container[str]) -> "AsOfJoin":
+    def prepare(cls, db: DuckDBPyConnection, wanted: Container[str]) -> AsOfJoin:
         """Columns that are not wanted are never computed."""
         with ThreadPoolExecutor(2) as pool:
             timelines = []

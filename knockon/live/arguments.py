@@ -27,7 +27,7 @@ class FlightName:
     origin: str | None
 
     @classmethod
-    def parse(cls, text: str) -> "FlightName":
+    def parse(cls, text: str) -> FlightName:
         match = re.fullmatch(r"([A-Z0-9]{2})[ -]?([0-9]{1,5})(?:[ :@/]([A-Z0-9]{3}))?", text.strip().upper())
         if not match:
             raise UserError(f"{text!r} is not a flight: write it as AA100, or with its origin as AA100:JFK")

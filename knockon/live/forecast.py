@@ -41,12 +41,12 @@ SIMILAR_CASES = 3
 class LiveForecast:
     as_of: datetime
     version: Version
-    model: "DefaultModel"
+    model: DefaultModel
     rows: pa.Table  # the features and `tail`, by aircraft and then by time
     logit_offsets: Floats
     notes: list[str]
 
-    def take(self, chosen: np.ndarray | list[int]) -> "LiveForecast":
+    def take(self, chosen: np.ndarray | list[int]) -> LiveForecast:
         return replace(self, rows=self.rows.take(chosen), logit_offsets=self.logit_offsets[chosen])
 
     def predictions(self) -> pa.Table:

@@ -21,7 +21,7 @@ WORDING = {
 }
 
 
-def input_notes(db: DuckDBPyConnection, rows: pa.Table, model: "DefaultModel") -> list[str]:
+def input_notes(db: DuckDBPyConnection, rows: pa.Table, model: DefaultModel) -> list[str]:
     db.register("forecast_rows", rows)
     [counts] = fetch_table(db, "live/missing_inputs", longest_horizon_min=model.blend.horizons_min[-1]).to_pylist()
     if "origin_weather_age_min" not in model.inputs.names:

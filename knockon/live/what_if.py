@@ -25,7 +25,7 @@ class Scenario:
     holds: list[tuple[str, datetime, datetime]]
 
     @classmethod
-    def parse(cls, delays: Sequence[str], holds: Sequence[str], as_of: datetime) -> "Scenario":
+    def parse(cls, delays: Sequence[str], holds: Sequence[str], as_of: datetime) -> Scenario:
         return cls(
             [_parse_delay(text) for text in delays],
             sorted((_parse_hold(text, as_of) for text in holds), key=lambda hold: hold[1]),

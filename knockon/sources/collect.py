@@ -4,7 +4,6 @@ import dataclasses
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from knockon.errors import UserError
 from knockon.months import as_ranges, shift
@@ -35,7 +34,6 @@ from knockon.storage.home import Home
 from knockon.storage.partitions import Partition, PartitionSet
 
 MOST_REFUSALS = 10
-File = TypeVar("File", bound=StagedFile)
 
 
 def collect_flights(home: Home, months: list[str], source: Path | None, replace: bool = False) -> dict[str, Manifest]:
@@ -68,11 +66,11 @@ def collect_flights(home: Home, months: list[str], source: Path | None, replace:
     return {month: current_manifest(home, "flights", month) for month in months}
 
 
-def flight_files_of(month: str, files: Sequence[File]) -> list[File]:
+def flight_files_of[File: StagedFile](month: str, files: Sequence[File]) -> list[File]:
     return [file for file in files if month in file.rows_by_month]
 
 
-def weather_files_of(month: str, files: Sequence[File]) -> list[File]:
+def weather_files_of[File: StagedFile](month: str, files: Sequence[File]) -> list[File]:
     return [file for file in files if file.rows_by_month.keys() & months_with_margins(month)]
 
 

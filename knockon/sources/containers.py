@@ -60,7 +60,7 @@ class SourceFile:
     def name(self) -> str:
         return "/".join((self.path.name, *self.members))
 
-    def inside(self, member: str) -> "SourceFile":
+    def inside(self, member: str) -> SourceFile:
         return SourceFile(self.path, (*self.members, member))
 
 

@@ -76,6 +76,6 @@ def read_day(text: str, is_day_first: bool) -> date | None:
             defaults = (datetime(2000 + n, n, n) for n in (1, 2))
             one, other = (dateutil.parser.parse(text, default=default, dayfirst=True) for default in defaults)
             return one.date() if one == other and one.time() == time() else None
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     return None

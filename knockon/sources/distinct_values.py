@@ -19,7 +19,7 @@ class DistinctValues:
     codes: NDArray[np.signedinteger]  # for each row, the index of its value
 
     @classmethod
-    def of(cls, rows: pa.Table, name: str) -> "DistinctValues":
+    def of(cls, rows: pa.Table, name: str) -> DistinctValues:
         """A column of text, tidied. One that the rows lack has no values."""
         if name not in rows.schema.names:
             return cls([None], np.zeros(rows.num_rows, np.int32))
@@ -30,7 +30,7 @@ class DistinctValues:
         )
 
     @classmethod
-    def zipped(cls, *columns: "DistinctValues") -> "DistinctValues":
+    def zipped(cls, *columns: DistinctValues) -> DistinctValues:
         """The combinations of values that occur, each as a tuple."""
         combined = cls([()], np.zeros(len(columns[0].codes), np.int32))
         for column in columns:
@@ -42,7 +42,7 @@ class DistinctValues:
             combined = cls(values, pairs.indices.to_numpy())
         return combined
 
-    def used(self) -> "DistinctValues":
+    def used(self) -> DistinctValues:
         """With None for each value that no row has."""
         counts = np.bincount(self.codes, minlength=len(self.values)).tolist()
         return DistinctValues(
@@ -54,10 +54,10 @@ class DistinctValues:
         groups = np.split(np.argsort(self.codes, kind="stable"), counts.cumsum()[:-1])
         return {code: rows for code, rows in enumerate(groups) if len(rows)}
 
-    def map(self, parse: Callable[[Any], Any]) -> "DistinctValues":
+    def map(self, parse: Callable[[Any], Any]) -> DistinctValues:
         return DistinctValues([None if value is None else parse(value) for value in self.values], self.codes)
 
-    def take(self, rows: NDArray[Any]) -> "DistinctValues":
+    def take(self, rows: NDArray[Any]) -> DistinctValues:
         return DistinctValues(self.values, self.codes.take(rows))
 
     def where(self, condition: Callable[[Any], Any] = lambda _: True) -> NDArray[np.bool_]:
@@ -76,7 +76,7 @@ class DistinctValues:
             return pa.nulls(len(self.codes), type)
         return MaskedColumn.of(pa.array(self.values, type)).take(self.codes)
 
-    def sorted(self) -> "DistinctValues":
+    def sorted(self) -> DistinctValues:
         """With each value once and in order, so that the codes sort as the values do. No value comes last."""
         values = [*sorted(set(self.values) - {None}), None]
         ranks = {value: rank for rank, value in enumerate(values)}

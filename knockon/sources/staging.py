@@ -46,7 +46,7 @@ class Findings:
     def has_table(self) -> bool:
         return bool(self.staged or self.refused or self.unfit or self.other_kind)
 
-    def add(self, other: "Findings") -> None:
+    def add(self, other: Findings) -> None:
         for name, found in vars(other).items():
             getattr(self, name).extend(found)
 

@@ -24,7 +24,7 @@ class MaskedColumn:
     is_valid: NDArray[np.bool_] | None = None
 
     @classmethod
-    def of(cls, column: pa.Array) -> "MaskedColumn":
+    def of(cls, column: pa.Array) -> MaskedColumn:
         if not column.null_count:
             return cls(column)
         if pa.types.is_floating(column.type):

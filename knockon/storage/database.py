@@ -118,7 +118,7 @@ def fetch_records(db: DuckDBPyConnection, name: str, **variables: Any) -> list[d
     return [dict(zip([column for column, *_ in db.description], row, strict=True)) for row in rows]
 
 
-def fetch_table(db: DuckDBPyConnection, name: str, **variables: Any) -> "pa.Table":
+def fetch_table(db: DuckDBPyConnection, name: str, **variables: Any) -> pa.Table:
     set_variables(db, **variables)
     return db.sql(query(name)).to_arrow_table()
 

@@ -39,7 +39,7 @@ def export(rows: DuckDBPyRelation, target: Path) -> None:
         draft.replace(target)
 
 
-def export_like(table: Table, rows: "pa.Table", target: Path, extra_columns: Sequence[str] = ()) -> None:
+def export_like(table: Table, rows: pa.Table, target: Path, extra_columns: Sequence[str] = ()) -> None:
     """Export Arrow rows with the columns, types and order of a declared table."""
     with duckdb.connect() as db:
         db.register("exported", rows)

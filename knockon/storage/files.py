@@ -61,7 +61,7 @@ def read_json(path: Path, shape: Any = dict) -> Any:
     """The file's value as that type. None if the file is missing or damaged, so that it is made again."""
     try:
         return _adapter(shape).validate_python(json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None
 
 

@@ -24,7 +24,7 @@ class Home:
     given_settings: Settings | None = field(default=None, compare=False)  # in place of those in its file
 
     @classmethod
-    def at(cls, path: Path | str | None = None) -> "Home":
+    def at(cls, path: Path | str | None = None) -> Home:
         given = str(path or os.environ.get(HOME_VARIABLE) or "knockon-data")
         if scheme := re.match(r"([A-Za-z][\w+.-]+):[/\\]", given):  # a path has lost the second slash
             raise UserError(f"the home must be a folder, not a URL ({scheme[1]}://): mount the storage, or use a disk")

@@ -117,7 +117,7 @@ class Partition:
     def write(
         self,
         db: DuckDBPyConnection,
-        rows: "str | pa.Table | pa.RecordBatchReader",
+        rows: str | pa.Table | pa.RecordBatchReader,
         input_hash: str,
         check: Callable[[], None] | None = None,
         months: tuple[str, ...] = (),
@@ -153,7 +153,7 @@ class Partition:
         Stamp(*hashes, count, checksum, status.st_size, status.st_mtime_ns, months).write(self._stamp_path)
 
     def write_tables(
-        self, db: DuckDBPyConnection, pieces: Sequence["pa.Table"], input_hash: str, months: tuple[str, ...] = ()
+        self, db: DuckDBPyConnection, pieces: Sequence[pa.Table], input_hash: str, months: tuple[str, ...] = ()
     ) -> None:
         """Store rows that were made outside DuckDB. The declared columns that they lack are null."""
         import pyarrow as pa
@@ -176,7 +176,7 @@ class Partition:
         ).fetchall()
         return count, digest(db.execute(f"select sum(hash(stored)) from ({scan([path])}) as stored").fetchall())
 
-    def _write_batches(self, batches: "pa.RecordBatchReader", path: Path) -> tuple[int, str]:
+    def _write_batches(self, batches: pa.RecordBatchReader, path: Path) -> tuple[int, str]:
         """The batches must come in a fixed order. Hashing the file is then much quicker than hashing its rows."""
         from knockon.storage.parquet import write_parquet
 
@@ -191,7 +191,7 @@ class PartitionSet:
     partitions: tuple[Partition, ...]
 
     @classmethod
-    def of(cls, home: Home, table: Table, first: str | None = None, last: str | None = None) -> "PartitionSet":
+    def of(cls, home: Home, table: Table, first: str | None = None, last: str | None = None) -> PartitionSet:
         """The partitions from the first month to the last, or all of them."""
         folder = _folder(home, table)
         names = sorted(entry.name for entry in os.scandir(folder)) if folder.exists() else []
@@ -200,11 +200,11 @@ class PartitionSet:
         return cls(table, tuple(Partition(home, table, *each) for each in chosen))
 
     @classmethod
-    def ending(cls, home: Home, table: Table, month: str, months_back: int = 0) -> "PartitionSet":
+    def ending(cls, home: Home, table: Table, month: str, months_back: int = 0) -> PartitionSet:
         """A month's partitions, with those of some months before it."""
         return cls.of(home, table, shift(month, -months_back), month)
 
-    def owned_by(self, owner: str) -> "PartitionSet":
+    def owned_by(self, owner: str) -> PartitionSet:
         return PartitionSet(self.table, tuple(partition for partition in self.partitions if partition.owner == owner))
 
     @property
@@ -231,7 +231,7 @@ class PartitionSet:
                 raise DamagedError(f"{partition.path} is damaged: {partition.remedy}")
         return [partition.path for partition in self.partitions]
 
-    def read(self, columns: Sequence[str], since: date) -> "pa.Table":
+    def read(self, columns: Sequence[str], since: date) -> pa.Table:
         """Some columns of the flights from a day on, with text dictionary-encoded. There must be a partition."""
         from knockon.storage.parquet import read_since
 

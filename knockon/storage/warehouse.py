@@ -142,7 +142,7 @@ def build_info(home: Home) -> BuildInfo | None:
     try:
         with _attached(home) as db:
             return BuildInfo(*db.execute("select recipe, home from about").fetchall()[0])
-    except (UserError, duckdb.Error):
+    except UserError, duckdb.Error:
         return None
 
 

@@ -78,7 +78,7 @@ class Version:
             raise self._damaged(damaged[0])
         try:
             yield self.folder / part
-        except (UserError, ImportError, MemoryError, PermissionError):
+        except UserError, ImportError, MemoryError, PermissionError:
             raise
         except Exception as error:
             raise self._damaged(self.folder / part) from error
@@ -144,7 +144,7 @@ class Version:
             if entry.version != self.name and entry.validate_until >= self.split.validate_until:
                 Version(self.home, self.model, entry.version).set_aside(f"{self.name} was restored")
 
-    def scorer_of_next_day(self) -> "Version | None":
+    def scorer_of_next_day(self) -> Version | None:
         """The version that now scores the first day after this one's data."""
         next_day = self.split.validate_until + timedelta(days=1)
         return versions_for(self.home, self.model, [next_day]).get(next_day)

@@ -12,10 +12,8 @@ from tests.sql.analysis import Queries
 PLUMBING = {
     "knockon.errors",
     "knockon.progress",
-    "knockon.storage.data_docs",
     "knockon.storage.files",
     "knockon.storage.home",
-    "knockon.storage.locks",
     "knockon.storage.parquet",
     "knockon.storage.partitions",
     "knockon.storage.settings",

@@ -48,7 +48,8 @@ class Ui:
 
     def messages(self, run):
         fields = "... on MessageEvent {message} ... on RunFailureEvent {error {message}}"
-        query = f"query ($id: ID!) {{logsForRun(runId: $id, limit: 1000) {{... on EventConnection {{events {{{fields}}}}}}}}}"
+        events = f"... on EventConnection {{events {{{fields}}}}}"
+        query = f"query ($id: ID!) {{logsForRun(runId: $id, limit: 1000) {{{events}}}}}"
         return [(each.get("error") or each)["message"] for each in self.ask(query, id=run["id"])["events"]]
 
     def row_counts(self, asset):

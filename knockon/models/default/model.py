@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +26,6 @@ from knockon.models.traits import TraitsByInput
 ROWS_PER_THREAD = 8192
 CHUNK_ROWS = 1024  # the activations of this many rows stay in the CPU's cache
 TREES_FILE, HOLDOUT_TREES_FILE, CANCELLATION_FILE = "late.ubj", "trial.ubj", "cancellation.ubj"
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -134,7 +133,7 @@ class DefaultModel:
         return cls(network, trees, cancellation, blend, InputGroups.of(network.inputs.names, traits), Bins(target))
 
 
-def _in_parallel(work: Callable[[slice], Result], rows: int) -> list[Result]:
+def _in_parallel[Result](work: Callable[[slice], Result], rows: int) -> list[Result]:
     """Give each core a part of the rows. The threads of BLAS and XGBoost would be idle while plain NumPy runs."""
     parts = [slice(start, start + ROWS_PER_THREAD) for start in range(0, rows, ROWS_PER_THREAD)]
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(pa.cpu_count()) as pool:

@@ -96,7 +96,7 @@ def summarise_blend(folder: Path) -> dict[str, Any]:
     return {name: about[name] for name in ("validation_auc", "loss_curve") if name in about}
 
 
-def load(version: Version, target: Target, holdout: bool = False) -> "DefaultModel":
+def load(version: Version, target: Target, holdout: bool = False) -> DefaultModel:
     limit_openmp_spinning()
     from knockon.models.default.model import DefaultModel
 
@@ -130,7 +130,7 @@ def offsets_for(rows: pa.Table, offsets: pa.Table) -> Floats:
     return result
 
 
-def _daily_offsets(job: ScoringJob, model: "DefaultModel") -> pa.Table:
+def _daily_offsets(job: ScoringJob, model: DefaultModel) -> pa.Table:
     """The rows of `forecast_levels`. Each day's offset uses only the outcomes known before that day's first cutoff."""
     window = timedelta(days=WINDOW_DAYS)
     first_unlearned = job.version.split.validate_until + timedelta(days=1)

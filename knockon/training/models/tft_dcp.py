@@ -54,7 +54,7 @@ def encode_cases(job: ScoringJob) -> pa.Table | None:
     return encode_month(job, _load(job.version))
 
 
-def _load(version: Version) -> "TftDcpModel":
+def _load(version: Version) -> TftDcpModel:
     from knockon.models.tft_dcp.model import TftDcpModel
 
     with version.reading(NETWORK) as folder:

@@ -21,7 +21,7 @@ class Flight:
     arr_delay: int | None = None
     is_cancelled: bool = False
     is_diverted: bool = False
-    previous: "Flight | None" = None  # Flights fills this in.
+    previous: Flight | None = None  # Flights fills this in.
 
     def __post_init__(self):
         local = local_time(self.origin, self.sched_dep)

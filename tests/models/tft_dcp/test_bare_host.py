@@ -18,6 +18,7 @@ sys.modules.update(dict.fromkeys(sys.argv[2:]))
 
 import torch
 
+import benchmarks.gpu.__main__
 from benchmarks.random_panel import random_panel
 from knockon.models.target import DEPARTURE
 from knockon.models.tft_dcp.config import TftDcpConfig

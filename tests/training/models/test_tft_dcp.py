@@ -1,5 +1,7 @@
 """TFT-DCP's retrieval database and its papers' tables. Whatever imports torch runs in a process of its own."""
 
+from importlib import import_module
+
 import dagster as dg
 import pytest
 
@@ -9,7 +11,7 @@ from knockon.storage.partitions import PartitionSet
 from knockon.training.case_index import update_index
 from knockon.training.papers.replication import replicate
 from knockon.training.registry import TFT_DCP
-from knockon.training.train import run_step
+from knockon.training.train import run_step, version_for
 from knockon.training.versions import Version, latest_version
 from tests.support import (
     QUICK_MODELS,
@@ -121,3 +123,22 @@ def test_replication_fills_three_columns_and_no_prediction(home, tmp_path):
     assert hindsight_mae > 0
     assert point_in_time_mae > 0
     assert stored(copy, "from predictions order by all") == stored(home, "from predictions order by all")
+
+
+def train_where_a_gpu_seems_to_be(home):
+    from knockon.models import devices
+
+    # The model's own module has its name for the real function already, so the training itself stays on the CPU.
+    import_module("knockon.models.tft_dcp.model")
+    devices.choose_device = lambda *_: "a GPU"
+    return run_step(home, TFT_DCP, TFT_DCP.steps[0], SMALL_SPLIT)["version"]
+
+
+@pytest.mark.slow
+def test_a_version_that_the_cpu_cut_short_is_trained_again_on_a_gpu(small_home, tmp_path):
+    settings = f"{QUICK_MODELS}cpu_samples = 600\n"
+    home = make_home(copy_of(small_home, tmp_path / "home").root, settings)
+    short = in_own_process(run_step, home, TFT_DCP, TFT_DCP.steps[0], SMALL_SPLIT)["version"]
+    assert version_for(make_home(home.root, f'{settings}device = "cuda"'), TFT_DCP, SMALL_SPLIT).name == short
+    assert in_own_process(train_where_a_gpu_seems_to_be, home) == f"{short}-full"
+    assert version_for(home, TFT_DCP, SMALL_SPLIT).name == f"{short}-full"

@@ -4,13 +4,14 @@ Logic that has changed is recorded only with a higher code version, or if it is 
 """
 
 import json
+import shlex
 import sys
 
 from tests.code_versions.fingerprints import RECORD, changed_without_new_version, current, recorded
 
 now = current()
 if unexplained := [name for name in changed_without_new_version(recorded(), now) if name not in sys.argv[1:]]:
-    names = " ".join(unexplained)
+    names = shlex.join(unexplained)
     sys.exit(
         f"The logic behind these has changed: {names}\n"
         "Raise the code_version of each whose results can differ, so that users' homes rebuild it.\n"

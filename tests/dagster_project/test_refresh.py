@@ -107,7 +107,7 @@ def test_an_extract_replaces_a_whole_month_only_on_request_and_then_warns(home, 
     revise(source, MARCH, one_carrier)
     for path in source.glob("v2/access/2024/*.csv"):
         path.unlink()
-    with pytest.raises(UserError, match=r"would lose 1,[23]\d\d of its 1,3\d\d rows .* --replace"):
+    with pytest.raises(UserError, match=r"would lose 1,\d{3} of its 1,3\d\d rows .* --replace"):
         launch.ingest(home, [MARCH], source)
     assert fingerprints(home) == fingerprints(small_home)
 

@@ -30,7 +30,7 @@ def test_the_retry_of_a_refused_month_fails_again_until_its_file_is_mended(ui, s
     run = ui.launch("ingest", SMALL_MONTHS, {"source_path": str(source)})
     for each in (run, retry := ui.execute_again(run, "FROM_FAILURE")):
         assert each["status"] == "FAILURE"
-        assert any("flights 2024-03 failed its checks" in message for message in ui.messages(each)[-2:])
+        assert any("flights 2024-03 (simulated) failed its checks" in message for message in ui.messages(each)[-2:])
     assert [ui.is_check_passed("flights", "expectations", month) for month in SMALL_MONTHS] == [True, False]
     assert ui.row_counts("flights").keys() == {FEBRUARY}
 

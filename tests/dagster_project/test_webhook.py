@@ -24,7 +24,7 @@ def test_a_run_sends_its_failure_and_each_new_warning_once(hooked, source, serve
     assert warning["event"] == "warning"
     assert "month: 4, 14" in warning["text"]
     assert failure["months"] == [MARCH]
-    assert failure["text"].startswith("knockon ingest 2024-03 failed: flights 2024-03 failed its checks")
+    assert failure["text"].startswith("knockon ingest 2024-03 failed: flights 2024-03 (simulated) failed its checks")
 
 
 def test_a_command_that_fails_before_its_run_sends_that(hooked, server):

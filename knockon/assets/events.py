@@ -15,12 +15,14 @@ from dagster._core.execution.plan.execute_step import _get_output_asset_events
 
 from knockon.errors import UserError
 
+REBUILD_TAG = "knockon/rebuild"
 Events = Iterator[Any]
 
 
 def requested_months(context: dg.AssetExecutionContext) -> list[str]:
-    """Empty for a run with no partition, such as `knockon rebuild`, or a check that is executed by itself."""
-    return list(context.partition_keys) if context.has_partition_key or context.has_partition_key_range else []
+    """Empty for a check that is executed by itself, and for `knockon rebuild`, which asks for nothing new."""
+    has_months = context.has_partition_key or context.has_partition_key_range
+    return list(context.partition_keys) if has_months and REBUILD_TAG not in context.run.tags else []
 
 
 def is_selected(context: dg.AssetExecutionContext, asset: str) -> bool:

@@ -94,8 +94,6 @@ def ingest(
 def rebuild(as_json: Json = False, home_path: HomeOption = None) -> None:
     """Build again whatever `ingest` makes that is stale, missing or damaged. No source is read."""
     home = open_home_to_write(home_path)
-    if not home.manifests.exists():
-        raise UserError(f"{home.root} holds nothing to rebuild from: run `knockon ingest`, or give --home")
     from knockon.dagster_project import launch
 
     with summarised(home, "rebuild", [], as_json) as changes:

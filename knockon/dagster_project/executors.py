@@ -25,6 +25,10 @@ class _Watched(dg.Executor):
     def __init__(self, inner: dg.Executor, home: Home) -> None:
         self.inner, self.home = inner, home
 
+    def __getattr__(self, name: str) -> Any:
+        """Celery's loop asks the run's executor, which is this one, for its settings."""
+        return getattr(self.inner, name)
+
     @property
     def retries(self) -> Any:
         return self.inner.retries

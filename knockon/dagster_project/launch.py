@@ -11,15 +11,17 @@ import dagster as dg
 from dagster._core.execution.api import execute_run
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 
+from knockon.assets.events import REBUILD_TAG
 from knockon.assets.resources import Training
 from knockon.dagster_project.events import last_day_before, months_for, plan_of
 from knockon.dagster_project.instance import LOCATION, load_cluster, open_instance
 from knockon.dagster_project.recovery import close_killed_runs
 from knockon.dagster_project.run_outcome import INTERRUPTIONS, cause_of, changed_rows, month_tags
-from knockon.errors import RunError
+from knockon.errors import RunError, UserError
 from knockon.months import month_of
 from knockon.progress import log
-from knockon.schema import FEATURES
+from knockon.schema import FEATURES, FLIGHTS
+from knockon.sources.manifests import manifest_months
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
 from knockon.storage.settings import Event
@@ -48,9 +50,13 @@ def ingest(home: Home, months: Sequence[str], source: Path | None, replace: bool
 
 
 def rebuild(home: Home) -> Changes:
-    """A run with no months revisits every stored one."""
+    """Each month is built from the files that last passed its checks, so a refused source does not stand in the way."""
+    months = sorted({*manifest_months(home, "flights"), *PartitionSet.of(home, FLIGHTS).months})
+    if not months:
+        raise UserError(f"{home.root} holds nothing to rebuild from: run `knockon ingest`, or give --home")
     _count_workers(home)
-    return _execute(home, "ingest", [], {}, groups={"staging", "features", "marts", "results"})
+    groups = {"staging", "features", "marts", "results"}
+    return _execute(home, "ingest", months, {}, groups=groups, tags={REBUILD_TAG: "true"})
 
 
 def _count_workers(home: Home) -> int:
@@ -121,6 +127,7 @@ def _execute(
     workspace: dict[str, Any],
     training: dict[str, str] | None = None,
     groups: set[str] | None = None,
+    tags: dict[str, str] | None = None,
 ) -> Changes:
     resources = {"workspace": {"config": workspace | {"home_path": str(home.root)}}}
     if training:
@@ -136,7 +143,7 @@ def _execute(
         run = instance.create_run_for_job(
             job.get_definition(),
             run_config=run_config,
-            tags=month_tags(months) if months else {},
+            tags=(month_tags(months) if months else {}) | (tags or {}),
             asset_selection=frozenset(chosen) if chosen else None,
             remote_job_origin=repository.get_job_origin(job_name),
             job_code_origin=job.get_python_origin(),

@@ -159,7 +159,7 @@ class Partition:
         import pyarrow as pa
 
         if pieces:
-            db.register("pieces", pa.concat_tables(pieces))
+            db.register("pieces", pa.concat_tables(pieces, promote_options="permissive"))
         self.write(db, with_declared_columns(self.table, "from pieces" if pieces else ""), input_hash, months=months)
 
     def write_records(

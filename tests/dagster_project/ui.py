@@ -1,6 +1,6 @@
 """A real `knockon ui`, driven through the GraphQL calls that its pages make."""
 
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import requests
 
@@ -22,6 +22,10 @@ class Ui:
         assert "errors" not in answer, answer
         [value] = answer["data"].values()
         return value
+
+    def has_loaded(self):
+        with suppress(requests.ConnectionError):
+            return bool(self.ask("{assetNodes {id}}"))
 
     def launch(self, job, months=(), config=None, **selection):
         parameters = {
@@ -93,7 +97,7 @@ def serving_ui(home, *options):
     command = [*KNOCKON, "ui", "--port", str(port), "--home", home.root, *options]
     with running(command, home.root.with_suffix(".log"), "Serving dagster-webserver") as process:
         try:
-            wait_for(lambda: ui.ask("{assetNodes {id}}"), pause=1)
+            wait_for(ui.has_loaded, pause=1)
             yield ui
         finally:
             process.terminate()

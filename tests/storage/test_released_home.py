@@ -92,4 +92,7 @@ def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_pat
     assert refresh(home)
     assert model_files(home) == models
     for name, refreshed in rows_by_table(home, columns)[1].items():
-        assert refreshed == rows[name], name
+        if name == "drift":  # its bounds allow for sampling error, which the release's did not
+            assert [row[:2] for row in refreshed] == [row[:2] for row in rows[name]]
+        else:
+            assert refreshed == rows[name], name

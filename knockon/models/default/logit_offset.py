@@ -22,7 +22,7 @@ def logit_offset(chance: Floats, is_late: Flags, age_days: Floats) -> float:
         if day.sum() >= FEWEST_FLIGHTS_A_DAY
     ]
     if len(offsets) < FEWEST_DAYS:
-        return 0
+        return 0.0
     mean, variance = np.mean(offsets), np.var(offsets, ddof=1) / len(offsets)
     shrunk = mean - variance / mean if mean**2 > variance else 0  # James-Stein shrinkage
     return float(shrunk * min(age_days.max() / WINDOW_DAYS, 1))

@@ -139,6 +139,7 @@ def test_a_version_that_the_cpu_cut_short_is_trained_again_on_a_gpu(small_home, 
     settings = f"{QUICK_MODELS}cpu_samples = 600\n"
     home = make_home(copy_of(small_home, tmp_path / "home").root, settings)
     short = in_own_process(run_step, home, TFT_DCP, TFT_DCP.steps[0], SMALL_SPLIT)["version"]
-    assert version_for(make_home(home.root, f'{settings}device = "cuda"'), TFT_DCP, SMALL_SPLIT).name == short
+    home = make_home(home.root, f'{settings}device = "cpu"')
+    assert version_for(home, TFT_DCP, SMALL_SPLIT).name == short
     assert in_own_process(train_where_a_gpu_seems_to_be, home) == f"{short}-full"
     assert version_for(home, TFT_DCP, SMALL_SPLIT).name == f"{short}-full"

@@ -20,19 +20,34 @@ CAUSE = "The process of this run was killed, or its machine went down."
 
 
 def close_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
-    if not (suspects := _without_a_process(home, instance)):
-        return
-    time.sleep(SECOND_LOOK_SECONDS)
+    if suspects := _without_a_process(home, instance):
+        time.sleep(SECOND_LOOK_SECONDS)
     with home.lock("recovery"):
-        killed = [run for id, run in _without_a_process(home, instance).items() if id in suspects]
+        for run in (run for id, run in _without_a_process(home, instance).items() if id in suspects):
+            is_cancelled = run.status == dg.DagsterRunStatus.CANCELING
+            (instance.report_run_canceled if is_cancelled else instance.report_run_failed)(run, CAUSE)
+        # If the UI outlives a run's process, Dagster fails the run itself, so these are not only those just closed.
+        killed = [run for run in _recent_failures(instance) if not _is_marked(run) and _has_no_cause(instance, run)]
         for run in killed:
-            if run.status == dg.DagsterRunStatus.CANCELING:
-                instance.report_run_canceled(run, CAUSE)
-            else:
-                instance.add_run_tags(run.run_id, {KILLED_TAG: run.run_id})
-                instance.report_run_failed(run, CAUSE)
+            instance.add_run_tags(run.run_id, {KILLED_TAG: run.run_id})
     for run in killed:
         notify(home, "failure", [CAUSE], run.job_name, months_of(run), run.run_id)
+
+
+def _recent_failures(instance: dg.DagsterInstance) -> list[dg.DagsterRun]:
+    recent = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=datetime.now(UTC) - timedelta(7))
+    return [run for run in instance.get_runs(recent) if jobs.is_own(run.job_name)]
+
+
+def _is_marked(run: dg.DagsterRun) -> bool:
+    return run.tags.get(KILLED_TAG) == run.run_id
+
+
+def _has_no_cause(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """A run that fails by itself reports an error or a failed step."""
+    entries = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_FAILURE)
+    failures = [entry.get_dagster_event().event_specific_data for entry in entries]
+    return not any(getattr(each, name, None) for each in failures for name in ("error", "first_step_failure_event"))
 
 
 def _without_a_process(home: Home, instance: dg.DagsterInstance) -> dict[str, dg.DagsterRun]:
@@ -58,10 +73,9 @@ def sensor(home: Home) -> dg.SensorDefinition:
     )
     def killed_runs(context: dg.SensorEvaluationContext) -> dg.SensorResult:
         close_killed_runs(home, context.instance)
-        recent = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=datetime.now(UTC) - timedelta(7))
         requests = [
             _next_attempt(run)
-            for run in context.instance.get_runs(recent)
+            for run in _recent_failures(context.instance)
             if _is_worth_another_attempt(context.instance, run)
         ]
         return dg.SensorResult(requests, skip_reason=None if requests else "No killed run is waiting for a retry.")
@@ -71,7 +85,7 @@ def sensor(home: Home) -> dg.SensorDefinition:
 
 def _is_worth_another_attempt(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
     """Not if a later run has taken up the same work."""
-    if run.tags.get(KILLED_TAG) != run.run_id or AUTOMATION_TAGS.isdisjoint(run.tags):
+    if not _is_marked(run) or AUTOMATION_TAGS.isdisjoint(run.tags):
         return False
     if run.job_name not in (jobs.refresh.name, jobs.retrain.name) or _attempt_of(run) >= MOST_ATTEMPTS:
         return False

@@ -46,7 +46,7 @@ class Platt:
     def with_mean_unchanged(self, margin: Floats, horizon: Floats) -> "Platt":
         """The same slopes, with intercepts that leave the mean chance of these margins as it was."""
         intercepts = [
-            offset_for_mean(slope * margin[horizon == value], sigmoid(margin[horizon == value]).mean())
+            offset_for_mean(slope * margin[horizon == value], float(sigmoid(margin[horizon == value]).mean()))
             for value, slope in zip(self.horizons, self.slopes, strict=True)
         ]
         return replace(self, intercepts=intercepts)

@@ -103,7 +103,7 @@ def _forecast(rows: pa.Table, name: str) -> Floats | None:
 def _sums(rows: pa.Table, target: Target, group: Indices, groups: int, most_ranks: int) -> Sums:
     """Arrays of [groups], or of [groups, ranks] from the lowest chance to the highest."""
     late, p_late = target.is_late(rows), _forecast(rows, target.p_late)
-    sums = {name: np.bincount(group, term, groups) for name, term in _terms(rows, target, late).items()}
+    sums: Sums = {name: np.bincount(group, term, groups) for name, term in _terms(rows, target, late).items()}
     if p_late is not None:
         sums["brier"] = np.bincount(group, (p_late - late) ** 2, groups)
         distinct, rank = np.unique(p_late, return_inverse=True)

@@ -82,7 +82,7 @@ def standard_offset_min(airport: str, month: str) -> int:
 def distances_km(
     latitude: ArrayLike, longitude: ArrayLike, latitudes: ArrayLike, longitudes: ArrayLike
 ) -> NDArray[np.float64]:
-    here, there = np.radians(latitude), np.radians(latitudes)
-    across = np.radians(np.subtract(longitudes, longitude))
+    here, there = np.radians(np.asarray(latitude)), np.radians(np.asarray(latitudes))
+    across = np.radians(np.asarray(longitudes) - np.asarray(longitude))
     haversine = np.sin((there - here) / 2) ** 2 + np.cos(here) * np.cos(there) * np.sin(across / 2) ** 2
     return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(haversine)))

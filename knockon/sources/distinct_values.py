@@ -69,7 +69,7 @@ class DistinctValues:
 
     def floats(self) -> NDArray[np.float64]:
         """NaN stands for no value."""
-        return np.array(self.values, np.float64).take(self.codes)
+        return np.asarray(np.array(self.values, np.float64).take(self.codes))
 
     def array(self, type: pa.DataType) -> pa.Array:
         if all(value is None for value in self.values):

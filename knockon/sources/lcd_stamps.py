@@ -30,7 +30,7 @@ def read_stamps(text: TextRows, rows: pa.Table) -> Minutes:
         if clock and (clock.date_text not in days or clock.utc_offset is not None):
             raise UserError(f"{text.file.name}: the DATE {stamp!r} is not a date and time in local standard time")
     times = clocks.map(lambda clock: np.datetime64(days[clock.date_text], "m") + np.timedelta64(clock.minute, "m"))
-    return np.array(times.values, "datetime64[m]").take(times.codes)
+    return np.asarray(np.array(times.values, "datetime64[m]").take(times.codes))
 
 
 def _date_and_clock(text: str) -> Clock:

@@ -105,7 +105,7 @@ def test_cancelling_a_run_stops_its_step(settings, server, tmp_path):
         running([*KNOCKON, "worker", "--home", home.root], log, " ready."),
         running([*KNOCKON, "ingest", "2024-02", "--home", home.root], tmp_path / "ingest.log", "") as ingest,
     ):
-        wait_for(lambda: server.active)
+        wait_for(lambda: server.active or ingest.poll() is not None)
         ingest.send_signal(signal.SIGINT)
         assert ingest.wait(60) != 0
         wait_for(lambda: "Terminating" in log.read_text(), seconds=30)

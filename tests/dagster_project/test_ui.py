@@ -66,16 +66,23 @@ def test_the_example_adds_an_asset(ui, small_world):
     assert (ui.home.root / "worst_routes.csv").read_text().startswith("origin,dest,mean_delay_min\n")
 
 
-def test_a_killed_run_of_the_sensor_is_closed_and_its_month_is_loaded(source, tmp_path):
+def started_run(ui):
+    return wait_for(lambda: ui.runs(statuses=["STARTED"]), pause=0.5)[0]
+
+
+def test_a_sensors_run_is_launched_again_after_it_is_killed_and_after_the_machine_goes_down(source, server, tmp_path):
     next(source.glob("PREZIP/*_3.zip")).unlink()
-    home = make_home(tmp_path / "home", f'source = "{source}"')
+    home = make_home(tmp_path / "home", f'source = "{source}"\nwebhook_url = "{server.url}"')
     with serving_ui(home) as ui:
         ui.start_sensor("published_months")
-        [run] = wait_for(lambda: ui.runs(statuses=["STARTED"]), pause=0.5)
+        run = started_run(ui)
         [pid] = re.findall(r"Started process for run \(pid: (\d+)\)", " ".join(ui.messages(run)))
         os.kill(int(pid), signal.SIGKILL)
-        [retry] = wait_for(lambda: ui.runs(statuses=["SUCCESS"]), seconds=400, pause=2)
-        assert retry["tags"]["dagster/partition"] == FEBRUARY
-        assert ui.finished(run["id"])["status"] == "FAILURE"
-        assert len(ui.runs()) == 2
+        ui.finished(run["id"])
+        started_run(ui)
+        os.killpg(ui.process.pid, signal.SIGKILL)
+    with serving_ui(home) as ui:
+        wait_for(lambda: ui.runs(statuses=["SUCCESS"]), seconds=400, pause=2)
+        assert [run["status"] for run in ui.runs()] == ["SUCCESS", "FAILURE", "FAILURE"]
     assert published(home, "select distinct month(flight_date) from features") == [(2,)]
+    assert [body["months"] for body in server.posted if body["event"] == "failure"] == [[FEBRUARY]] * 2

@@ -14,8 +14,8 @@ LAUNCHED = "{__typename ... on LaunchRunSuccess {run {id}} ... on PythonError {m
 
 
 class Ui:
-    def __init__(self, home, port):
-        self.home, self.url = home, f"http://127.0.0.1:{port}"
+    def __init__(self, home, port, process):
+        self.home, self.process, self.url = home, process, f"http://127.0.0.1:{port}"
 
     def ask(self, query, **variables):
         answer = requests.post(f"{self.url}/graphql", json={"query": query, "variables": variables}, timeout=120).json()
@@ -93,9 +93,10 @@ def _id_of(launched):
 
 @contextmanager
 def serving_ui(home, *options):
-    ui = Ui(home, port := free_port())
+    port = free_port()
     command = [*KNOCKON, "ui", "--port", str(port), "--home", home.root, *options]
     with running(command, home.root.with_suffix(".log"), "Serving dagster-webserver") as process:
+        ui = Ui(home, port, process)
         try:
             wait_for(ui.has_loaded, pause=1)
             yield ui

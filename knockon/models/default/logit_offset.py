@@ -25,4 +25,4 @@ def logit_offset(chance: Floats, is_late: Flags, age_days: Floats) -> float:
         return 0.0
     mean, variance = np.mean(offsets), np.var(offsets, ddof=1) / len(offsets)
     shrunk = mean - variance / mean if mean**2 > variance else 0  # James-Stein shrinkage
-    return float(shrunk * min(age_days.max() / WINDOW_DAYS, 1))
+    return float(shrunk * min(float(age_days.max()) / WINDOW_DAYS, 1))

@@ -41,7 +41,7 @@ def james_stein(codes: Indices, target: Floats, categories: int) -> Floats:
     overall, counts = target.mean(), np.bincount(codes, minlength=categories)
     seen = counts > 0
     means = np.where(seen, np.bincount(codes, target, categories) / np.maximum(counts, 1), overall)
-    within = ((target - means[codes]) ** 2).sum() / max(len(target) - seen.sum(), 1)
+    within = ((target - means[codes]) ** 2).sum() / max(len(target) - int(seen.sum()), 1)
     between = max(((counts * (means - overall) ** 2).sum() - (seen.sum() - 1) * within) / len(target), 0)
     noise = within / np.maximum(counts, 1)
     shrinkage = noise / np.maximum(noise + between, 1e-12)

@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from knockon.assets.events import Events
+from knockon.assets.events import Events, last_materialisation
 from knockon.assets.partitions import MONTHS
 from knockon.report import data_docs
 from knockon.schema import FEATURES, FLIGHTS, WEATHER, Table
@@ -49,7 +49,7 @@ def check_results(
     """A month that has neither rows nor a refusal gets no result."""
     keys = [key for key in context.selected_asset_check_keys if key.asset_key == dg.AssetKey(table.name)]
     return [
-        _evaluation(key, table, month, problems, {"is_new": month in rebuilt, "data_docs": _page(home, month)})
+        _evaluation(context, key, table, month, problems, {"is_new": month in rebuilt, "data_docs": _page(home, month)})
         for key in keys
         for month, problems in _problems(home, table, months).items()
     ]
@@ -66,7 +66,7 @@ def check_alone(context: dg.AssetExecutionContext, home: Home, table: Table, mon
     results = check_results(context, home, table, checked)
     problems = [f"{each.partition}: {each.description}" for each in results if not each.passed]
     if not months:
-        results += [_evaluation(key, table, None, problems, {}) for key in context.selected_asset_check_keys]
+        results += [_evaluation(context, key, table, None, problems, {}) for key in context.selected_asset_check_keys]
     yield from results
     if problems and table.name in EXPECTATIONS:
         raise CheckError(" || ".join(problems))
@@ -105,7 +105,12 @@ def _page(home: Home, month: str) -> dg.PathMetadataValue:
 
 
 def _evaluation(
-    key: dg.AssetCheckKey, table: Table, month: str | None, problems: list[str], metadata: dict[str, Any]
+    context: dg.AssetExecutionContext,
+    key: dg.AssetCheckKey,
+    table: Table,
+    month: str | None,
+    problems: list[str],
+    metadata: dict[str, Any],
 ) -> dg.AssetCheckEvaluation:
     is_blocking = table.name in EXPECTATIONS
     return dg.AssetCheckEvaluation(
@@ -113,6 +118,7 @@ def _evaluation(
         key.name,
         passed=not problems,
         metadata=metadata,
+        target_materialization_data=last_materialisation(context, key.asset_key, month) if month else None,
         severity=dg.AssetCheckSeverity.ERROR if is_blocking else dg.AssetCheckSeverity.WARN,
         description="; ".join(problems) or None,
         blocking=is_blocking,

@@ -30,8 +30,6 @@ from knockon.training.metrics import METRIC_TABLES, measure
 from knockon.training.registry import MODELS
 
 SHOWN_MONTHS = 3
-# The warehouse depends on this in place of the monthly tables. If it did on those, Dagster would warn at every launch
-# of `ingest` that the months have no metrics.
 ACCURACY = dg.AssetSpec(
     "accuracy",
     deps=[table.name for table in (*METRIC_TABLES, DRIFT)],

@@ -1,7 +1,7 @@
 """Reporting a step's months one by one.
 
 Dagster's own results cover every month of a run with one data version, which would show an empty month as loaded. A
-step that gives no result has its later steps skipped. Getting round both takes two of Dagster's private names, so
+step that gives no result has its later steps skipped. Getting round both takes a few of Dagster's private names, so
 pyproject.toml bounds its version.
 """
 
@@ -10,6 +10,7 @@ from functools import wraps
 from typing import Any
 
 import dagster as dg
+from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.definitions.source_asset import SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION as REPORTED_ALREADY
 from dagster._core.execution.plan.execute_step import _get_output_asset_events
 
@@ -45,6 +46,17 @@ def month_materialised(
     definition, step = context.op_def.output_def_named(name), context.get_step_execution_context()
     return _get_output_asset_events(
         key, [month] if month else [], output, definition, {}, step, context.assets_def.execution_type
+    )
+
+
+def last_materialisation(context: dg.AssetExecutionContext, key: dg.AssetKey, month: str) -> Any:
+    """What a check's result is about. Without it, the UI takes the result for an old one, and shows it as missing."""
+    records = context.instance.fetch_materializations(dg.AssetRecordsFilter(key, [month]), limit=1).records
+    if not records:
+        return None
+    [last] = records
+    return AssetCheckEvaluationTargetMaterializationData(
+        storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp
     )
 
 

@@ -13,15 +13,24 @@ from knockon.staleness import record_stale
 from knockon.storage.warehouse import build_info, publish
 
 MOST_STALE_SHOWN = 100
+# Dagster warns at each launch if an asset that is directly upstream has never been built, and `ingest` builds none of
+# these. A virtual asset in between keeps the order of the steps, without that warning.
+MODEL_RESULTS = dg.AssetSpec(
+    "model_results",
+    deps=[evaluation.ACCURACY, *papers.COMPARISONS, *papers.REPLICATIONS],
+    description="Stands for whatever the models have given, which the warehouse takes in where there is any.",
+    group_name="results",
+    is_virtual=True,
+)
 # It depends on the weather through the tables that read it, because a month need not have any.
 UPSTREAM = [
     *(
         key
-        for asset in (sources.flights, *derived.ASSETS, *papers.COMPARISONS, *papers.REPLICATIONS)
+        for asset in (sources.flights, *derived.ASSETS)
         for key in asset.keys
         if key != dg.AssetKey(WEATHER_HOURLY.name)
     ),
-    evaluation.ACCURACY.key,
+    MODEL_RESULTS.key,
 ]
 
 

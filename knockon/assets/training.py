@@ -29,7 +29,7 @@ def _step_asset(model: ModelSpec, step: Step) -> dg.AssetsDefinition:
         summary = run_step(home, model, step, training.split(home))
         metadata = with_notice(home, {name: _as_metadata(value) for name, value in summary.items()})
         if curve := summary.get("loss_curve"):
-            metadata["loss"] = loss_plot(curve)
+            metadata = {"loss": loss_plot(curve)} | metadata  # above its long table
         yield dg.MaterializeResult(metadata=metadata, data_version=dg.DataVersion(summary["version"]))
 
     return train

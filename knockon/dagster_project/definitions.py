@@ -2,6 +2,7 @@
 
 import dagster as dg
 
+from knockon.assets.publishing import MODEL_RESULTS
 from knockon.assets.resources import Training, Workspace
 from knockon.dagster_project import automation, jobs, launch, recovery
 from knockon.dagster_project.events import events_of, plan_of
@@ -38,7 +39,7 @@ def _pipeline(home: Home) -> dg.Definitions:
     is_local = home.settings.executor == "local"
     executor = watched(PROCESS_PER_STEP if is_local else load_cluster().executor(home.settings.cluster), home)
     return dg.Definitions(
-        assets=jobs.ALL_ASSETS,
+        assets=[*jobs.ALL_ASSETS, MODEL_RESULTS],
         jobs=[jobs.ingest(watched(dg.in_process_executor, home) if is_local else None), *jobs.WITH_MODELS],
         resources={"workspace": Workspace(), "training": Training()},
         executor=executor,

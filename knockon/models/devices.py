@@ -1,5 +1,6 @@
 """Where a network trains, and how one step of its training runs there. This imports torch."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,9 @@ from torch import Tensor
 
 from knockon.errors import UserError
 from knockon.models.device_names import DeviceName
+
+# Nothing here is compiled, yet torch's optimisers load Triton, which prints pages of leak warnings as a step ends.
+sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
 
 CPU = torch.device("cpu")
 WARM_UP_STEPS = 3  # a capture fails unless the libraries and the optimiser have allocated their state before it

@@ -24,7 +24,7 @@ class Expectation:
 
 def _declared(table: Table) -> list[Expectation]:
     """The table's required columns have values, and its key is unique."""
-    required = [Expectation(column.name, "not null", "have no value") for column in table.columns if column.is_required]
+    required = [Expectation(column.name, "not null", "are blank") for column in table.columns if column.is_required]
     return [*required, Expectation("rows_with_key", (1, 1), "repeat a key")]
 
 

@@ -18,6 +18,7 @@ def test_the_demo_forecasts_better_than_chance_and_says_that_it_is_simulated(dem
     home, result = demo
     assert result.returncode == 0, result.stderr
     assert "Warning:" not in result.stderr
+    assert "leaked" not in result.stderr
     assert "Split: train from 2024-02-01" in result.stderr
     assert str(home.warehouse) in result.stdout
     for output in (

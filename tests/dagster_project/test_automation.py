@@ -44,6 +44,7 @@ def test_the_sensor_runs_new_and_revised_months_and_no_others(server, tick):
     assert "BTS did not answer" in tick()
 
 
+@pytest.mark.slow
 def test_the_sensor_returns_to_a_month_whose_weather_failed(server, tick):
     next(server.folder.glob("PREZIP/*_3.zip")).unlink()
     server.faults["access"] = [503]
@@ -65,6 +66,7 @@ def test_retraining_uses_every_stored_day(small_home, tmp_path):
     assert isinstance(evaluate(tmp_path), dg.SkipReason)
 
 
+@pytest.mark.slow
 def test_a_missing_station_list_leaves_the_month_to_be_tried_again(server, tick):
     next(server.folder.glob("PREZIP/*_3.zip")).unlink()
     server.faults["station-list"] = [404]

@@ -1,9 +1,11 @@
 from datetime import date
 
 import dagster as dg
+import pytest
+from dagster._core.execution.api import create_execution_plan
 
 from knockon.dagster_project import events
-from knockon.dagster_project.definitions import defs
+from knockon.dagster_project.definitions import defs, job_named
 
 
 def test_the_definitions_load_with_descriptions_checks_and_windows():
@@ -24,3 +26,17 @@ def test_shipped_events_bring_their_history_and_train_before_them():
     assert events.last_day_before(storm) == date(2024, 1, 11)
     assert (events.months_for(history)[::59]) == (["2019-01", "2023-12"])
     assert not (history.train)
+
+
+def test_ingest_waits_for_nothing_that_could_be_missing_so_its_launch_gives_no_warning():
+    definitions = defs()
+    graph, selected = definitions.resolve_asset_graph(), job_named("ingest").asset_layer.selected_asset_keys
+    upstream = {parent for key in selected for parent in graph.get(key).parent_keys} - selected
+    assert [key for key in upstream if graph.get(key).is_materializable] == []
+
+
+@pytest.mark.parametrize(
+    ("job", "step"), [("refresh", "metrics"), ("score", "metrics"), ("compare", "model_comparison")]
+)
+def test_the_warehouse_is_published_after_the_results(job, step):
+    assert step in create_execution_plan(job_named(job)).get_all_step_deps()["warehouse"]

@@ -55,6 +55,7 @@ def test_runs_in_parallel_and_in_other_time_zones_give_the_same_tables(small_wor
     assert fingerprints(home) == fingerprints(small_home)
 
 
+@pytest.mark.slow
 def test_a_revision_rebuilds_what_depends_on_it_and_no_more(home, source, tmp_path):
     before = change_times(home)
     revise(source, MARCH, a_minute_later)

@@ -31,12 +31,12 @@ def test_the_retry_of_a_refused_month_fails_again_until_its_file_is_mended(ui, s
     for each in (run, retry := ui.execute_again(run, "FROM_FAILURE")):
         assert each["status"] == "FAILURE"
         assert any("flights 2024-03 (simulated) failed its checks" in message for message in ui.messages(each)[-2:])
-    assert [ui.is_check_passed("flights", "expectations", month) for month in SMALL_MONTHS] == [True, False]
+    assert ui.check_states("flights") == {"SUCCEEDED": (FEBRUARY, FEBRUARY), "FAILED": (MARCH, MARCH)}
     assert ui.row_counts("flights").keys() == {FEBRUARY}
 
     shutil.copytree(small_world, source, dirs_exist_ok=True)
     assert ui.execute_again(retry, "FROM_FAILURE")["status"] == "SUCCESS"
-    assert ui.is_check_passed("flights", "expectations", MARCH)
+    assert ui.check_states("flights") == {"SUCCEEDED": (FEBRUARY, MARCH)}
     assert fingerprints(ui.home) == fingerprints(small_home)
 
 
@@ -49,13 +49,13 @@ def test_an_empty_month_stays_missing_and_a_command_can_be_executed_again(ui, sm
         counts = ui.row_counts(table)
         assert counts.keys() == {*SMALL_MONTHS}
         assert [(sum(counts.values()),)] == published(ui.home, f"select count(*) from {table}")
-    assert ui.is_check_passed("flights", "expectations", "2024-05") is None
+    assert ui.check_states("flights")["SUCCEEDED"] == (FEBRUARY, MARCH)
 
 
 def test_a_check_runs_by_itself_and_one_month_leaves_the_warning_of_another(ui, small_world):
     for months in (SMALL_MONTHS, [FEBRUARY]):
         assert ui.launch("ingest", months, {"source_path": str(small_world)})["status"] == "SUCCESS"
-    assert ui.is_check_passed("quality_warnings", "quiet_faults", MARCH) is False  # its flights end on the 13th
+    assert ui.check_states("quality_warnings")["FAILED"][1] == MARCH  # its flights end on the 13th
     check = {"assetKey": {"path": ["flights"]}, "name": "expectations"}
     assert ui.launch("__ASSET_JOB", assetSelection=[], assetCheckSelection=[check])["status"] == "SUCCESS"
 

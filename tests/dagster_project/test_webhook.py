@@ -13,6 +13,7 @@ def hooked(home, server):
     return make_home(home.root, f'webhook_url = "{server.url}/hook/secret"')
 
 
+@pytest.mark.slow
 def test_a_run_sends_its_failure_and_each_new_warning_once(hooked, source, server):
     revise(source, MARCH, lambda rows: [row for row in rows if row["DayofMonth"] != "4"])
     launch.ingest(hooked, SMALL_MONTHS, source)

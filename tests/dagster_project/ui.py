@@ -67,11 +67,13 @@ class Ui:
             if entry["label"] == "dagster/partition_row_count"
         }
 
-    def is_check_passed(self, asset, check, month):
-        """None if the month has no result."""
-        arguments = f'assetKey: {{path: ["{asset}"]}}, checkName: "{check}", partition: "{month}", limit: 1'
-        found = self.ask(f"{{assetCheckExecutions({arguments}) {{evaluation {{success}}}}}}")
-        return found[0]["evaluation"]["success"] if found and found[0]["evaluation"] else None
+    def check_states(self, asset):
+        """What the page of its one check shows: by state, the first and last month of each stretch that has any."""
+        ranges = "... on AssetCheckTimePartitionStatuses {ranges {status startKey endKey}}"
+        [check] = self._node(
+            asset, f"assetChecksOrError {{... on AssetChecks {{checks {{partitionStatuses {{{ranges}}}}}}}}}"
+        )["checks"]
+        return {each["status"]: (each["startKey"], each["endKey"]) for each in check["partitionStatuses"]["ranges"]}
 
     def start_sensor(self, name):
         query = "mutation ($s: SensorSelector!) {startSensor(sensorSelector: $s) {__typename}}"

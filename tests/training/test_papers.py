@@ -1,9 +1,12 @@
+import pytest
+
 from knockon.training.papers.comparison import compare
 from knockon.training.papers.replication import replicate
 from knockon.training.versions import latest_version
 from tests.support import copy_of, stored
 
 
+@pytest.mark.slow
 def test_the_absorbscore_papers_tables_and_its_replication(trained_home, tmp_path):
     home = copy_of(trained_home, tmp_path / "home")
     split = latest_version(home, "default").split

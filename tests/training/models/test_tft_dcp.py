@@ -79,6 +79,7 @@ def retrain_and_index(home):
     return name, [version.name for version in update_index(home, TFT_DCP, SMALL_MONTHS)]
 
 
+@pytest.mark.slow
 def test_a_new_encoder_gets_a_new_database(home, tmp_path):
     copy = make_home(copy_of(home, tmp_path / "home").root, QUICK_MODELS + "seed = 1")
     old = latest_version(copy, TFT_DCP.name).name
@@ -111,6 +112,7 @@ def test_one_command_compares_the_baselines_and_ablations_on_the_same_rows(home,
     assert ("informer is left out" in result.stderr) != ("informer" in sizes)
 
 
+@pytest.mark.slow
 def test_replication_fills_three_columns_and_no_prediction(home, tmp_path):
     copy = copy_of(home, tmp_path / "home")
     in_own_process(replicate, copy, "tft_dcp", SMALL_SPLIT)

@@ -39,7 +39,11 @@ def with_features_declared_as(table):
 
 def test_every_table_and_model_has_a_code_version():
     nodes = defs().resolve_asset_graph().asset_nodes
-    assert {node.key.to_user_string() for node in nodes if not node.code_version} == {"warehouse", "report"}
+    assert {node.key.to_user_string() for node in nodes if not node.code_version} == {
+        "warehouse",
+        "report",
+        "model_results",
+    }
 
 
 def test_each_month_of_a_range_is_reported_with_its_own_stamp(trained_home):

@@ -35,6 +35,7 @@ def test_the_future_changes_no_earlier_feature(small_home, tmp_path, moment):
 
 
 @pytest.mark.parametrize("leak", LEAKS)
+@pytest.mark.slow
 def test_a_planted_leak_is_caught(small_home, tmp_path, monkeypatch, request, leak):
     step, correct, leaky = LEAKS[leak]
     shutil.copytree(database.PACKAGE / "sql", tmp_path / "sql")

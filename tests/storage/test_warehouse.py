@@ -59,6 +59,7 @@ def test_every_table_and_column_has_a_comment_and_says_that_it_is_simulated(smal
     assert published(small_home, "select count(*) from predictions") == [(0,)]
 
 
+@pytest.mark.slow
 def test_a_home_of_the_first_release_opens_whole_and_catches_up(home, source, small_home):
     """That release had fewer columns in features, and no analysts' tables."""
     added = ", ".join(column.name for column in EXTRA_INPUTS)

@@ -1,6 +1,8 @@
 import json
 import shutil
 
+import pytest
+
 from knockon.training.promotion import promote_if_no_worse
 from knockon.training.registry import DEFAULT
 from knockon.training.scoring import score
@@ -8,6 +10,7 @@ from knockon.training.versions import CHECKSUMS, Version, latest_version
 from tests.support import copy_of, knockon, published, stored
 
 
+@pytest.mark.slow
 def test_a_worse_version_is_set_aside_a_no_worse_one_takes_over_and_either_can_be_restored(trained_home, tmp_path):
     home = copy_of(trained_home, tmp_path / "home")
     first = latest_version(home, "default")

@@ -23,8 +23,9 @@ readings as (
         measure_of(gap_edges, measures.measure) as value
     from gap_edges
     cross join (
-        values ('temperature_c', 1), ('humidity_pct', 2), ('wind_speed_ms', 4), ('visibility_km', 8),
-        ('precipitation_mm', 16), ('cloud_oktas', 32)
+        values
+            ('temperature_c', 1), ('humidity_pct', 2), ('wind_speed_ms', 4), ('visibility_km', 8),
+            ('precipitation_mm', 16), ('cloud_oktas', 32)
     ) as measures (measure, flag)
     where gap_edges.observed & measures.flag > 0
 ),

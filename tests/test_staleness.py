@@ -20,6 +20,7 @@ from tests.support import (
     revise,
 )
 
+pytestmark = pytest.mark.slow
 FEBRUARY, MARCH = SMALL_MONTHS
 
 
@@ -41,7 +42,6 @@ def test_a_changed_setting_shows_as_stale_and_a_run_of_one_month_mends_them_all(
     assert published(home, "select distinct horizon_min from features") == [(30,)]
 
 
-@pytest.mark.slow
 def test_after_a_revision_predictions_are_stale_until_they_are_scored(trained, source):
     revise(source, MARCH, a_minute_later)
     revised = json.loads(knockon("ingest", MARCH, "--source", source, "--json", "--home", trained.root).stdout)
@@ -56,7 +56,6 @@ def test_after_a_revision_predictions_are_stale_until_they_are_scored(trained, s
     assert [row["mae"] for row in scored["accuracy"]] != [row["mae"] for row in revised["accuracy"]]
 
 
-@pytest.mark.slow
 def test_a_run_with_an_earlier_split_keeps_the_model_in_service_and_its_predictions(trained):
     query = "from predictions where flight_date > '2024-03-09' order by all"
     version, before = latest_version(trained, "default"), published(trained, query)
@@ -67,7 +66,6 @@ def test_a_run_with_an_earlier_split_keeps_the_model_in_service_and_its_predicti
     assert "in service until 2024-03-09" in knockon("models", "--home", trained.root).stdout
 
 
-@pytest.mark.slow
 def test_metrics_and_drift_do_not_depend_on_the_order_of_the_months(trained, small_world, tmp_path):
     backwards = make_home(tmp_path / "backwards", QUICK_MODELS)
     launch.train_and_score(trained, SMALL_MONTHS, "2024-02-23", "2024-02-25", ["default"])

@@ -58,6 +58,7 @@ def test_a_model_is_reported_with_the_name_of_its_version(trained_home):
     assert reported(trained_home, "default_model") == (str(DEFAULT.code_version), version.name)
 
 
+@pytest.mark.slow
 def test_a_later_month_that_a_run_rebuilds_is_reported_too(small_home, small_world, tmp_path):
     home, source = copy_of(small_home, tmp_path / "home"), shutil.copytree(small_world, tmp_path / "source")
     revise(source, FEBRUARY, a_minute_later)

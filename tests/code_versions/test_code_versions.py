@@ -69,6 +69,7 @@ def test_no_module_or_query_that_makes_results_is_left_out():
         ("sql/checks/flights.sql", "'minute'", "'hour'", {"flights"}),
     ],
 )
+@pytest.mark.slow
 def test_a_change_of_logic_is_noticed(tmp_path, file, old, new, affected):
     changed = set(changed_without_new_version(current(), current(edited_package(tmp_path, file, old, new))))
     assert affected <= changed
@@ -83,6 +84,7 @@ def test_a_change_of_logic_is_noticed(tmp_path, file, old, new, affected):
         ("features/timelines.py", "STEPS_MIN =", "# A comment.\nSTEPS_MIN ="),
     ],
 )
+@pytest.mark.slow
 def test_a_change_of_wording_is_not(tmp_path, file, old, new):
     assert current(edited_package(tmp_path, file, old, new)) == current()
 

@@ -29,6 +29,7 @@ def tick(server, tmp_path, monkeypatch):
     return evaluate
 
 
+@pytest.mark.slow
 def test_the_sensor_runs_new_and_revised_months_and_no_others(server, tick):
     march = next(server.folder.glob("PREZIP/*_3.zip"))
     held_back = march.rename(march.with_suffix(".later"))

@@ -72,6 +72,7 @@ def test_a_revision_rebuilds_what_depends_on_it_and_no_more(home, source, tmp_pa
     assert fingerprints(home) == fingerprints(fresh)
 
 
+@pytest.mark.slow
 def test_a_station_file_that_grew_does_not_rebuild_earlier_features(home, source):
     path = next(source.glob("v2/access/2024/*.csv"))
     path.write_text(path.read_text() + path.read_text().splitlines()[-1].replace("2024-03-14", "2024-03-20") + "\n")
@@ -97,6 +98,7 @@ def test_a_failed_check_blocks_the_run_and_keeps_the_good_month(home, source, sm
     assert check.status.value == "FAILED"
 
 
+@pytest.mark.slow
 def test_an_extract_replaces_a_whole_month_only_on_request_and_then_warns(home, source, small_home):
     def one_carrier(rows):
         return [
@@ -119,6 +121,7 @@ def test_an_extract_replaces_a_whole_month_only_on_request_and_then_warns(home, 
     assert found["missing_carriers"].endswith("Z2, Z3")
 
 
+@pytest.mark.slow
 def test_a_few_odd_clocks_and_rejected_rows_warn(home, source):
     def damaged(rows):
         return (

@@ -21,6 +21,7 @@ from tests.killed_at import before_each_rename
 from tests.server import serving
 from tests.support import CHECKOUT, build, fingerprints, flight, make_home, report, stored, write_csv
 
+pytestmark = pytest.mark.slow
 MONTHS = ["2024-08", "2024-09"]
 BTS_NAME = "On_Time_Reporting_Carrier_On_Time_Performance_1987_present_2024_{}.zip"
 PUBLISHED = range(1, 23)  # an edition withdraws up to two of these flights, which is below the share that is refused
@@ -188,7 +189,6 @@ def test_flights_and_weather_always_equal_the_model(tmp_path, publisher, seed):
     SourceTables(tmp_path, publisher, seed).play(12)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(100, 100 + EFFORT))
 def test_every_table_ends_equal_to_the_model(tmp_path, publisher, seed):
     (pipeline := WholePipeline(tmp_path, publisher, seed)).play(12)

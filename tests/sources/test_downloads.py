@@ -75,6 +75,7 @@ def test_the_setting_chooses_the_marketing_table(server, tmp_path):
     assert server.log[0][0] == "/PREZIP/On_Time_Marketing_Carrier_On_Time_Performance_Beginning_January_2018_2024_3.zip"
 
 
+@pytest.mark.slow
 def test_downloads_give_the_tables_of_a_folder_and_nothing_is_done_twice(server, home, small_home, capfd):
     server.delay = 0.05
     launch.ingest(home, [*SMALL_MONTHS, "2024-04"], None)
@@ -90,6 +91,7 @@ def test_downloads_give_the_tables_of_a_folder_and_nothing_is_done_twice(server,
     assert (home.warehouse.stat().st_mtime_ns) == (published_at)
 
 
+@pytest.mark.slow
 def test_flights_go_on_while_noaa_is_down_and_the_weather_follows(server, home):
     server.faults["access"] = [503] * 1000
     launch.ingest(home, [MONTH], None)
@@ -102,6 +104,7 @@ def test_flights_go_on_while_noaa_is_down_and_the_weather_follows(server, home):
     assert published(home, "select count(origin_temperature_c) / count(*) > 0.99 from features") == [(True,)]
 
 
+@pytest.mark.slow
 def test_a_closed_station_gives_way_to_the_next(server, home):
     stations = server.folder / "v2/doc/lcdv2-station-list.txt"
     stations.write_text(

@@ -24,6 +24,7 @@ OLD_CLIENT = Path(sys.prefix) / "duckdb-1"
 
 
 @pytest.mark.parametrize("read_only", [True, False])
+@pytest.mark.slow
 def test_an_analyst_with_the_warehouse_open_neither_blocks_nor_breaks_a_refresh(home, source, read_only):
     total = "select sum(dep_delay_min) from flights"
     home.warehouse.chmod(0o644)

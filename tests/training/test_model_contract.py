@@ -23,7 +23,7 @@ KEY = "flight_date, carrier, flight_number, origin, dest, horizon_min, cutoff_ut
 NUMBERS = [column.name for column in FORECASTS if column.type == "double"]
 
 
-@pytest.fixture(params=MODELS)
+@pytest.fixture(params=[pytest.param(name, marks=[] if name == "default" else pytest.mark.slow) for name in MODELS])
 def model(request):
     return MODELS[request.param]
 

@@ -25,6 +25,7 @@ from tests.support import (
     stored,
 )
 
+pytestmark = pytest.mark.slow
 KEY = "flight_date, carrier, flight_number, origin, dest"
 
 
@@ -79,7 +80,6 @@ def retrain_and_index(home):
     return name, [version.name for version in update_index(home, TFT_DCP, SMALL_MONTHS)]
 
 
-@pytest.mark.slow
 def test_a_new_encoder_gets_a_new_database(home, tmp_path):
     copy = make_home(copy_of(home, tmp_path / "home").root, QUICK_MODELS + "seed = 1")
     old = latest_version(copy, TFT_DCP.name).name
@@ -93,7 +93,6 @@ def test_a_new_encoder_gets_a_new_database(home, tmp_path):
     assert old_vectors != new_vectors
 
 
-@pytest.mark.slow
 def test_one_command_compares_the_baselines_and_ablations_on_the_same_rows(home, small_world, tmp_path):
     copy = copy_of(home, tmp_path / "home")
     split = ["--train-until", SMALL_SPLIT.train_until, "--validate-until", SMALL_SPLIT.validate_until]
@@ -112,7 +111,6 @@ def test_one_command_compares_the_baselines_and_ablations_on_the_same_rows(home,
     assert ("informer is left out" in result.stderr) != ("informer" in sizes)
 
 
-@pytest.mark.slow
 def test_replication_fills_three_columns_and_no_prediction(home, tmp_path):
     copy = copy_of(home, tmp_path / "home")
     in_own_process(replicate, copy, "tft_dcp", SMALL_SPLIT)
@@ -136,7 +134,6 @@ def train_where_a_gpu_seems_to_be(home):
     return run_step(home, TFT_DCP, TFT_DCP.steps[0], SMALL_SPLIT)["version"]
 
 
-@pytest.mark.slow
 def test_a_version_that_the_cpu_cut_short_is_trained_again_on_a_gpu(small_home, tmp_path):
     settings = f"{QUICK_MODELS}cpu_samples = 600\n"
     home = make_home(copy_of(small_home, tmp_path / "home").root, settings)

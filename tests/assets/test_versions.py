@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 
 import dagster as dg
+import pytest
 
 from knockon.dagster_project import launch
 from knockon.dagster_project.definitions import defs

@@ -23,9 +23,12 @@ def close_killed_runs(home: Home, instance: dg.DagsterInstance) -> None:
     if suspects := _without_a_process(home, instance):
         time.sleep(SECOND_LOOK_SECONDS)
     with home.lock("recovery"):
-        for run in (run for id, run in _without_a_process(home, instance).items() if id in suspects):
-            is_cancelled = run.status == dg.DagsterRunStatus.CANCELING
-            (instance.report_run_canceled if is_cancelled else instance.report_run_failed)(run, CAUSE)
+        second_look = _without_a_process(home, instance) if suspects else {}
+        for run in (run for id, run in second_look.items() if id in suspects):
+            if run.status == dg.DagsterRunStatus.CANCELING:
+                instance.report_run_canceled(run, CAUSE)
+            else:
+                instance.report_run_failed(run, CAUSE)
         # If the UI outlives a run's process, Dagster fails the run itself, so these are not only those just closed.
         killed = [run for run in _recent_failures(instance) if not _is_marked(run) and _has_no_cause(instance, run)]
         for run in killed:

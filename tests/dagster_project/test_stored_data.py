@@ -24,7 +24,7 @@ from tests.support import CHECKOUT, build, fingerprints, flight, make_home, repo
 pytestmark = pytest.mark.slow
 MONTHS = ["2024-08", "2024-09"]
 BTS_NAME = "On_Time_Reporting_Carrier_On_Time_Performance_1987_present_2024_{}.zip"
-PUBLISHED = range(1, 23)  # an edition withdraws up to two of these flights, which is below the share that is refused
+PUBLISHED = range(1, 23)  # an edition may withdraw one of these flights, which is below the share that is refused
 EFFORT = int(os.environ.get("KNOCKON_TEST_EFFORT", 1))
 
 NAMES = ["flights.csv", "export.csv", "2024/flights.csv"]

@@ -6,11 +6,22 @@ sql/macros/, and the bounds of a column are in its declaration.
 
 LATE_MIN = 15  # a departure delay above this is late
 EXTREME_MIN = 180  # and above this, extreme
+LATE_ARRIVAL_MIN = 15  # an arrival delay of this or more is late, as DOT counts
 DELAY_CAP_MIN = 180  # each delay is capped at this in a mean, so that one day-long delay does not decide it
 
 # BTS gives no time for a cancellation or a diversion, so each counts as known this long after the flight was due.
 CANCELLATION_LAG_MIN = 60
 DIVERSION_LAG_MIN = 180
+
+# A model learns only what was known by this long after the UTC midnight that follows its last day. That is when the
+# next day starts in the easternmost time zone, so the next day's flights have no earlier departure.
+DATA_END_MIN = 240
+
+# The logit offset is worked out from about so many flights of the past day. From this horizon on, it also reads fewer
+# flights on each of several days, which tell the season.
+OFFSET_FLIGHTS_A_DAY, SEASON_FLIGHTS_A_DAY = 2000, 700
+OFFSET_DAYS = 7
+OFFSET_HORIZON_MIN = 360
 
 SWAPPED_TURN_MIN = 15  # no airline plans a shorter turn, so the aircraft was swapped onto the leg later
 MINIMUM_TURN_MIN = 30  # assumed wherever no turn time has been learned

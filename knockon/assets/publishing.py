@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from knockon.assets import derived, evaluation, papers, sources
+from knockon.assets import backtest, derived, evaluation, papers, sources
 from knockon.assets.events import Events, with_plain_failures
 from knockon.assets.metadata import as_table, with_notice
 from knockon.assets.resources import Workspace
@@ -17,7 +17,7 @@ MOST_STALE_SHOWN = 100
 # these. A virtual asset in between keeps the order of the steps, without that warning.
 MODEL_RESULTS = dg.AssetSpec(
     "model_results",
-    deps=[evaluation.ACCURACY, *papers.COMPARISONS, *papers.REPLICATIONS],
+    deps=[evaluation.ACCURACY, backtest.backtest_results, *papers.COMPARISONS, *papers.REPLICATIONS],
     description="Stands for whatever the models have given, which the warehouse takes in where there is any.",
     group_name="results",
     is_virtual=True,

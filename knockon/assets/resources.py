@@ -7,15 +7,15 @@ import dagster as dg
 from pydantic import Field
 
 from knockon.errors import UserError
-from knockon.months import shift
+from knockon.months import month_range, shift
 from knockon.schema import FEATURES
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
 from knockon.storage.settings import QUEUES
-from knockon.training.split import Split, choose_split, parse_day, stored_days
+from knockon.training import rolling_origin
+from knockon.training.split import TRAINING_MONTHS, Split, choose_split, parse_day, stored_days
 
 ON_GPU = {"dagster-celery/queue": QUEUES["gpu"]}  # the tags of a step that a cluster should run on a GPU worker
-TRAINING_MONTHS = 12
 
 
 class Workspace(dg.ConfigurableResource[Any]):
@@ -51,3 +51,18 @@ class Training(dg.ConfigurableResource[Any]):
         last = self.last_month or stored[-1]
         days = stored_days(home, self.first_month or shift(last, 1 - TRAINING_MONTHS), last)
         return choose_split(days, parse_day(self.train_until), parse_day(self.validate_until))
+
+
+class Backtest(dg.ConfigurableResource[Any]):
+    """Which months a backtest replays, and how old their models are."""
+
+    first_month: str = Field(default="", description="YYYY-MM; by default the last month")
+    last_month: str = Field(default="", description="YYYY-MM; by default the last one stored")
+    lag_months: int = Field(default=2, ge=0, description="Whole months between a model's data and its month")
+
+    def origins(self, home: Home) -> list[rolling_origin.Origin]:
+        if not (stored := PartitionSet.of(home, FEATURES).months):
+            raise UserError(f"there are no flights in {home.root}: run `knockon ingest` first")
+        last = self.last_month or stored[-1]
+        months = month_range(self.first_month or last, last)
+        return rolling_origin.origins(home, months[0], months[-1], self.lag_months)

@@ -1,5 +1,6 @@
 """The commands that forecast. They store nothing, so they run without Dagster."""
 
+import gc
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
@@ -13,8 +14,7 @@ from knockon.live.arguments import FlightName, parse_time
 from knockon.live.rotation import find_rotation
 from knockon.progress import log
 from knockon.rules import LONGEST_HORIZON_MIN
-from knockon.schema import PREDICTIONS
-from knockon.storage.export import check_target, export_like
+from knockon.storage.export import check_target, export_table
 from knockon.training.split import parse_day
 
 app = typer.Typer()
@@ -25,7 +25,9 @@ Weather = Annotated[Path | None, typer.Option("--source", help="Folder with LCD 
 @app.command()
 def forecast(
     file: Annotated[Path, typer.Argument(help="A schedule with tails, and the actual times known so far")],
-    as_of: Annotated[str, typer.Option(metavar="UTC_TIME", help="Such as 2024-09-08T18:00; later facts are ignored")],
+    as_of: Annotated[
+        str, typer.Option(metavar="UTC_TIME", help="Such as 2024-09-08T18:00; later facts are ignored")
+    ] = "now",
     source: Weather = None,
     out: Out = None,
     top: Annotated[int, typer.Option(min=1, max=1000, help="How many flights to print")] = 10,
@@ -35,28 +37,30 @@ def forecast(
     ] = None,
     home_path: HomeOption = None,
 ) -> None:
-    """Forecast each flight in a file that has not yet left."""
+    """Forecast each flight in a file that has not yet arrived."""
     moment, home = parse_time(as_of), open_home(home_path)
     if out:
         check_target(out, file, *home.data_folders)
+    gc.disable()  # the command is brief, and searching the libraries' objects for cycles would add a tenth to it
     from knockon.cli import forecast_output
     from knockon.live.forecast import from_file
+    from knockon.live.output import all_flights
     from knockon.live.what_if import WHAT_IF_COLUMNS, Scenario
 
     scenario = Scenario.parse(delay or [], hold or [], moment) if delay or hold else None
     live = from_file(home, file, moment, source)
     predictions = scenario.apply(live, live.predictions()) if scenario else live.predictions()
     if out:
-        export_like(PREDICTIONS, predictions, out, WHAT_IF_COLUMNS if scenario else ())
+        export_table(flights := all_flights(live, predictions, WHAT_IF_COLUMNS if scenario else ()), out)
     print_notice(home)
-    for note in live.notes:
-        log(f"Note: {printable(note)}")
+    _print_notes(live.notes)
     if scenario:
         forecast_output.print_changes(predictions, max(top, 30))
     else:
         forecast_output.print_riskiest(live, predictions, top)
     if out:
-        log(f"Wrote {predictions.num_rows:,} forecasts to {out}")
+        log(f"Wrote {flights.num_rows:,} flights to {out}")
+    gc.freeze()  # or Python would still make that search as it exits
 
 
 @app.command()
@@ -65,7 +69,9 @@ def explain(
     day: Annotated[str, typer.Argument(help="Its date, YYYY-MM-DD; not needed with --file")] = "",
     horizon: Annotated[int, typer.Option(min=1, max=LONGEST_HORIZON_MIN, help="Minutes before departure")] = 60,
     file: Annotated[Path | None, typer.Option(help="Take the flight from this schedule, as `forecast` does")] = None,
-    as_of: Annotated[str, typer.Option(metavar="UTC_TIME", help="Instead of --horizon; needed with --file")] = "",
+    as_of: Annotated[
+        str, typer.Option(metavar="UTC_TIME", help="Instead of --horizon; with --file, now by default")
+    ] = "",
     source: Weather = None,
     home_path: HomeOption = None,
 ) -> None:
@@ -74,12 +80,12 @@ def explain(
     home = open_home(home_path)
     from knockon.cli import forecast_output
     from knockon.live.forecast import can_forecast, from_file, from_warehouse
-    from knockon.live.what_if import find_flight
 
-    if file and moment:
-        live = from_file(home, file, moment, source)
+    if file:
+        live = from_file(home, file, moment or parse_time("now"), source)
         print_notice(home)
-    elif date and not file:
+        _print_notes(live.notes)
+    elif date:
         print_notice(home)
         legs, stored = find_rotation(home, name, date)
         forecast_output.print_rotation(legs, stored)
@@ -89,5 +95,10 @@ def explain(
         name = FlightName(name.carrier, name.number, stored["origin"])
         live = from_warehouse(home, moment or stored["sched_dep_utc"] - timedelta(minutes=horizon), date)
     else:
-        raise UserError("give the flight's date, or --file together with --as-of")
-    forecast_output.print_flight(live.take([find_flight(live.rows, name, date)]))
+        raise UserError("give the flight's date, or --file")
+    forecast_output.print_flight(live, name, date)
+
+
+def _print_notes(notes: list[str]) -> None:
+    for note in notes:
+        log(f"Note: {printable(note)}")

@@ -1,18 +1,26 @@
 """What `forecast` and `explain` print."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from knockon.cli.printing import print_line, print_table
+from knockon.errors import UserError
+from knockon.live.aircraft import follows
+from knockon.live.arguments import FlightName
 from knockon.live.forecast import LiveForecast
-from knockon.rules import LATE_MIN
+from knockon.live.notes import listed
+from knockon.live.what_if import next_named
+from knockon.models.target import PERCENTILES
 from knockon.schema import FEATURES
 
 Row = Mapping[str, Any]
 STRONGEST_INPUTS = 8
+MOST_AIRBORNE = 5
 
 
 def _name(row: Row) -> str:
@@ -24,7 +32,11 @@ def percent(chance: float) -> str:
     return ">99%" if 0.99 < chance < 1 else "<1%" if chance < 0.01 else f"{chance:.0%}"
 
 
-def _summary(row: Row) -> str:
+def _clock(due: datetime, delay_min: float) -> str:
+    return f"{due + timedelta(minutes=delay_min):%H:%M}"
+
+
+def _departure(row: Row) -> str:
     return (
         f"late {percent(row['p_late'])}, over 1 h {percent(row['p_over_60'])}, over 3 h {percent(row['p_over_180'])}, "
         f"cancelled {row['p_cancel']:.1%}; delay {row['delay_p50_min']:.0f} min "
@@ -32,28 +44,57 @@ def _summary(row: Row) -> str:
     )
 
 
-def _cases(cases: Sequence[Row]) -> str:
+def _arrival(row: Row) -> str:
+    if "p_arr_late" not in row:
+        return "not forecast by this model"
+    low, median, high = (_clock(row["sched_arr_utc"], row[f"arr_delay_p{rank}_min"]) for rank in PERCENTILES)
     return (
-        "; ".join(f"{_name(case)} on {case['flight_date']}, {case['dep_delay_min']:+} min" for case in cases) or "none"
+        f"late {percent(row['p_arr_late'])}; at {median} UTC, {row['arr_delay_p50_min']:+.0f} min "
+        f"(80% within {low} to {high})"
     )
+
+
+def _cases(cases: pa.Table) -> str:
+    described = (f"{_name(case)} on {case['flight_date']}, {case['dep_delay_min']:+} min" for case in cases.to_pylist())
+    return "; ".join(described) or "none"
+
+
+def _heading(row: Row) -> str:
+    status = "" if row["status"] == "scheduled" else f", {row['status']}"
+    return f"{_name(row)}, due {row['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, {row['tail'] or 'no tail'}{status}"
+
+
+def _forecast_lines(row: Row, cases: pa.Table) -> list[str]:
+    lines = [f"Warning: {row['warning']}"] if row["warning"] else []
+    lines += [f"Departure: {_departure(row)}", f"Arrival: {_arrival(row)}"]
+    lines.append(f"At stake: {row['at_stake_min']:.0f} min, {row['knock_on_min']:.0f} of them on later legs")
+    return [*lines, f"Why: {row['reasons']}", f"Like: {_cases(cases)}"]
 
 
 def print_riskiest(live: LiveForecast, predictions: pa.Table, count: int) -> None:
-    """Flights that are overdue by enough are certain to be late, so they are counted and not listed."""
-    chance, is_undecided = predictions["p_late"].to_numpy(), predictions["horizon_min"].to_numpy() > -LATE_MIN
+    """The flights with most minutes at stake, one for each aircraft, and then what became of the others."""
+    late = predictions["p_late"].to_numpy().sum() if predictions.num_rows else 0
     print(
-        f"As of {live.as_of:%Y-%m-%d %H:%M} UTC, {len(chance):,} flights have yet to depart, "
-        f"and about {chance.sum():,.0f} should leave late."
+        f"As of {live.as_of:%Y-%m-%d %H:%M} UTC, {predictions.num_rows:,} flights have yet to depart, "
+        f"and about {late:,.0f} should leave late."
     )
-    if is_undecided.any() and not is_undecided.all():
-        print(f"{(~is_undecided).sum():,} are already late on their gates. The riskiest of the others:")
-    order = np.lexsort((-predictions["delay_mean_min"].to_numpy(), -chance.round(2), ~is_undecided))[:count]
-    for row, cases in zip(predictions.take(order).to_pylist(), live.take(order).similar_cases(), strict=True):
-        print_line(
-            f"{_name(row)}, due {row['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, {row['tail'] or 'no tail'}", after_blank=True
-        )
-        for line in (_summary(row), f"Why: {row['reasons']}", f"Like: {_cases(cases)}"):
-            print_line(f"  {line}")
+    if predictions.num_rows:
+        by_stake = np.argsort(-predictions["at_stake_min"].to_numpy(), kind="stable")
+        _, firsts = np.unique(np.cumsum(~follows(live.rows))[by_stake], return_index=True)
+        order = by_stake[np.sort(firsts)[:count]]
+        print("These have most minutes at stake, beyond what the file shows; an aircraft is listed once:")
+        for row, cases in zip(predictions.take(order).to_pylist(), live.similar_cases(order, predictions), strict=True):
+            print_line(_heading(row), after_blank=True)
+            for line in _forecast_lines(row, cases):
+                print_line(f"  {line}")
+    if (arrivals := live.arrivals()).num_rows:
+        print_line(f"{arrivals.num_rows:,} flight(s) are airborne. The latest:", after_blank=True)
+        delay = "arr_delay_p50_min" if live.model.en_route else "left_delay_min"
+        for row in arrivals.sort_by([(delay, "descending")])[: min(count, MOST_AIRBORNE)].to_pylist():
+            print_line(f"  {_name(row)} left {row['left_delay_min']:+} min; arrival {_arrival(row)}")
+    for status in ("cancelled", "diverted"):
+        if names := [_name(row) for row in live.stopped.filter(pc.field("status") == status).to_pylist()]:
+            print_line(f"{len(names):,} flight(s) are {status}: {listed(names)}", after_blank=True)
 
 
 def print_changes(predictions: pa.Table, count: int) -> None:
@@ -96,13 +137,39 @@ def print_rotation(legs: Sequence[Row], flight: Row) -> None:
     print_table(["", "flight", "due, UTC", "left", "inherited", "new", "arrived"], rows, right_aligned=range(3, 7))
 
 
-def print_flight(live: LiveForecast) -> None:
+def print_flight(live: LiveForecast, name: FlightName, day: date | None) -> None:
     """One flight: what was known, the forecast, its reasons and similar cases."""
-    [known], [forecast], model = live.rows.to_pylist(), live.predictions().to_pylist(), live.model
-    print_line(
-        f"{_name(known)}, due {known['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, as known at {live.as_of:%Y-%m-%d %H:%M} UTC",
-        after_blank=True,
-    )
+    known_at = f"as known at {live.as_of:%Y-%m-%d %H:%M} UTC"
+    if (index := next_named(live.airborne, name, day)) is not None:
+        [row] = live.arrivals().take([index]).to_pylist()
+        print_line(f"{_heading(row)}, {known_at}", after_blank=True)
+        print_line(f"It left {row['left_delay_min']:+} min. Arrival: {_arrival(row)}")
+    elif (index := next_named(live.rows, name, day)) is not None:
+        predictions = live.predictions()
+        [row] = predictions.take([index]).to_pylist()
+        print_line(f"{_heading(row)}, {known_at}", after_blank=True)
+        _print_inputs(live, index)
+        print()
+        for line in _forecast_lines(row, *live.similar_cases([index], predictions)):
+            print_line(line)
+        if "arr_delay_mean_min" in row:
+            print_line(_en_route(row, *live.rows.take([index]).to_pylist()))
+    elif (index := next_named(live.stopped, name, day)) is not None:
+        print_line(f"{_heading(*live.stopped.take([index]).to_pylist())}, {known_at}", after_blank=True)
+    else:
+        raise UserError(f"{name} is not among the flights that have yet to depart or arrive")
+    print_line(f"Model: default {live.version.name}")
+
+
+def _en_route(forecast: Row, known: Row) -> str:
+    lost = forecast["arr_delay_mean_min"] - forecast["delay_mean_min"]
+    usual = "" if known["route_lost_min"] is None else f"; on this route it is usually {known['route_lost_min']:+.0f}"
+    return f"En route: {lost:+.0f} min against the scheduled {known['sched_block_min']}{usual}"
+
+
+def _print_inputs(live: LiveForecast, index: int) -> None:
+    rows, model = live.rows.take([index]), live.model
+    [known] = rows.to_pylist()
     legs = [
         (back, *(known[f"prev{back}_{fact}"] for fact in ("state", "gap_min", "dep_delay_min", "arr_delay_min")))
         for back in (3, 2, 1)
@@ -115,16 +182,12 @@ def print_flight(live: LiveForecast) -> None:
             legs,
             right_aligned=[0, 2, 3, 4],
         )
-    [effects] = model.attributions(model.matrix(live.rows))
+    [effects] = model.attributions(model.matrix(rows))
     meanings = {column.name: column.meaning for column in FEATURES.columns}
     inputs = []
-    for index in np.argsort(-abs(effects))[:STRONGEST_INPUTS]:
-        name = model.inputs.names[index]
+    for column in np.argsort(-abs(effects))[:STRONGEST_INPUTS]:
+        name = model.inputs.names[column]
         value = f"{known[name]:.4g}" if isinstance(known[name], float) else known[name]
-        inputs.append((name, value, f"{effects[index]:+.2f}", meanings[name]))
+        inputs.append((name, value, f"{effects[column]:+.2f}", meanings[name]))
     print()
     print_table(["input", "value", "log odds", "meaning"], inputs, right_aligned=[1, 2])
-    print_line(f"Forecast: {_summary(forecast)}", after_blank=True)
-    print_line(f"Why: {forecast['reasons']}")
-    print_line(f"Like: {_cases(live.similar_cases()[0])}")
-    print_line(f"Model: default {live.version.name}")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from knockon.cli.backtest_output import print_backtest
 from knockon.cli.options import First, HomeOption, Json, Last, open_home_to_write, parse_names
 from knockon.cli.paper_output import print_comparison, print_replication
 from knockon.cli.printing import print_table
@@ -143,6 +144,23 @@ def score(
         from knockon.dagster_project import launch
 
         launch.score(home, months, able)
+
+
+@app.command()
+def backtest(
+    first: First,
+    last: Last = None,
+    lag_months: Annotated[
+        int, typer.Option(min=0, max=120, help="Whole months between a model's data and its month")
+    ] = 2,
+    home_path: HomeOption = None,
+) -> None:
+    """Forecast each stored month as on the day, by a model and a warehouse that end some months before it."""
+    months, home = month_range(first, last or first), open_home_to_write(home_path)
+    from knockon.dagster_project import launch
+
+    launch.backtest(home, months, lag_months)
+    print_backtest(home, months, lag_months)
 
 
 @app.command()

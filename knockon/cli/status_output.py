@@ -43,6 +43,7 @@ def _print_accuracy(accuracy: list[dict[str, Any]], is_simulated: bool) -> None:
         days = "simulated days" if is_simulated else "days"
         print(f"\nAccuracy on {days} after validation, without swapped legs and (all) with them:\n")
         formats = {"flights": ",", "auc": ".4f", "auc_all": ".4f", "mae": ".2f", "mae_all": ".2f"}
+        formats |= {"arr_auc": ".4f", "arr_mae": ".2f"}
         rows = [
             [
                 *(row["month"], row["model"], row["horizon_min"]),
@@ -51,7 +52,7 @@ def _print_accuracy(accuracy: list[dict[str, Any]], is_simulated: bool) -> None:
             ]
             for row in accuracy
         ]
-        names = ["month", "model", "horizon", "flights", "AUC", "(all)", "MAE", "(all)", ""]
+        names = ["month", "model", "horizon", "flights", "AUC", "(all)", "MAE", "(all)", "arrival AUC", "MAE", ""]
         shown = slice(None if any(row["is_stale"] for row in accuracy) else -1)
         print_table(names[shown], [row[shown] for row in rows], right_aligned=range(2, len(names)))
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import dagster as dg
 
-from knockon.assets.resources import TRAINING_MONTHS, Training, Workspace
+from knockon.assets.resources import Training, Workspace
 from knockon.dagster_project import jobs
 from knockon.dagster_project.recovery import close_killed_runs
 from knockon.dagster_project.run_outcome import PARTITION_TAG
@@ -14,7 +14,7 @@ from knockon.schema import FEATURES
 from knockon.sources.watching import OLDER_MONTHS_PER_LOOK, Look, look_at_bts, look_in_folder, recent_months
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
-from knockon.training.split import stored_days
+from knockon.training.split import TRAINING_MONTHS, stored_days
 
 RETRAINING_DAY = 20
 

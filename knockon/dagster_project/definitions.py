@@ -3,7 +3,7 @@
 import dagster as dg
 
 from knockon.assets.publishing import MODEL_RESULTS
-from knockon.assets.resources import Training, Workspace
+from knockon.assets.resources import Backtest, Training, Workspace
 from knockon.dagster_project import automation, jobs, launch, recovery
 from knockon.dagster_project.events import events_of, plan_of
 from knockon.dagster_project.executors import PROCESS_PER_STEP, watched
@@ -41,7 +41,7 @@ def _pipeline(home: Home) -> dg.Definitions:
     return dg.Definitions(
         assets=[*jobs.ALL_ASSETS, MODEL_RESULTS],
         jobs=[jobs.ingest(watched(dg.in_process_executor, home) if is_local else None), *jobs.WITH_MODELS],
-        resources={"workspace": Workspace(), "training": Training()},
+        resources={"workspace": Workspace(), "training": Training(), "backtest": Backtest()},
         executor=executor,
     )
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import dagster as dg
 
-from knockon.assets import derived, evaluation, papers, publishing, scoring, sources, training
+from knockon.assets import backtest, derived, evaluation, papers, publishing, scoring, sources, training
 
 BACKFILL_PREFIX = "backfill_"
 SCORING_ASSETS = [*scoring.ASSETS, *evaluation.ASSETS]
@@ -13,6 +13,7 @@ ALL_ASSETS = [
     *DATA_ASSETS,
     *training.ASSETS,
     *SCORING_ASSETS,
+    *backtest.ASSETS,
     *papers.COMPARISONS,
     *papers.REPLICATIONS,
     *publishing.ASSETS,
@@ -52,8 +53,13 @@ replicate = dg.define_asset_job(
     [*papers.REPLICATIONS, publishing.warehouse],
     description="Both papers' figures, under their own protocols and point-in-time.",
 )
+run_backtest = dg.define_asset_job(
+    "backtest",
+    [*backtest.ASSETS, publishing.warehouse],
+    description="Forecast each month as on the day, by a model and a warehouse that end some months before it.",
+)
 retrain = dg.define_asset_job("retrain", training.ASSETS, description="Train the models only.")
-WITH_MODELS = [train_and_score, refresh, score, retrain, compare, replicate]
+WITH_MODELS = [train_and_score, refresh, score, retrain, run_backtest, compare, replicate]
 
 
 def is_own(job_name: str) -> bool:

@@ -12,7 +12,7 @@ from dagster._core.execution.api import execute_run
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 
 from knockon.assets.events import REBUILD_TAG
-from knockon.assets.resources import Training
+from knockon.assets.resources import Backtest, Training
 from knockon.dagster_project.events import last_day_before, months_for, plan_of
 from knockon.dagster_project.instance import LOCATION, load_cluster, open_instance
 from knockon.dagster_project.recovery import close_killed_runs
@@ -75,7 +75,7 @@ def train_and_score(
 ) -> None:
     training = _training_config(home, months, train_until, validate_until)
     _count_workers(home)
-    _execute(home, "train_and_score", months, {}, training, groups={*models, "results"})
+    _execute(home, "train_and_score", months, {}, {"training": training}, groups={*models, "results"})
 
 
 def for_papers(
@@ -83,12 +83,21 @@ def for_papers(
 ) -> None:
     training = _training_config(home, months, train_until, validate_until)
     _count_workers(home)
-    _execute(home, job_name, [], {}, training, groups={*(f"{paper}_paper" for paper in papers), "results"})
+    _execute(
+        home, job_name, [], {}, {"training": training}, groups={*(f"{paper}_paper" for paper in papers), "results"}
+    )
 
 
 def score(home: Home, months: Sequence[str], models: Sequence[str]) -> None:
     _count_workers(home)
     _execute(home, "score", months, {}, groups={*models, "results"})
+
+
+def backtest(home: Home, months: Sequence[str], lag_months: int) -> None:
+    config: dict[str, Any] = {"first_month": months[0], "last_month": months[-1], "lag_months": lag_months}
+    Backtest(**config).origins(home)  # a month that can have no model is refused before any is trained
+    _count_workers(home)
+    _execute(home, "backtest", [], {}, {"backtest": config})
 
 
 def restore(version: Version) -> None:
@@ -125,13 +134,12 @@ def _execute(
     job_name: str,
     months: Sequence[str],
     workspace: dict[str, Any],
-    training: dict[str, str] | None = None,
+    other_resources: dict[str, dict[str, Any]] | None = None,
     groups: set[str] | None = None,
     tags: dict[str, str] | None = None,
 ) -> Changes:
     resources = {"workspace": {"config": workspace | {"home_path": str(home.root)}}}
-    if training:
-        resources["training"] = {"config": training}
+    resources |= {name: {"config": config} for name, config in (other_resources or {}).items()}
     run_config = {"resources": resources, "loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
     with warnings.catch_warnings(action="ignore"), open_instance(home) as instance:
         close_killed_runs(home, instance)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -57,6 +57,15 @@ class Derivation:
         hashes = [stored.output_hash for stored in self._stored_inputs(home, month)]
         return digest(hashes, self._variables(home, month), AIRPORTS_VERSION)
 
+    @contextmanager
+    def connect(self, home: Home, month: str) -> Iterator[DuckDBPyConnection]:
+        """A connection with all that the month's queries read."""
+        with connect(home, **self._variables(home, month)) as db:
+            db.register("airports", airports_table())
+            for stored in self._stored_inputs(home, month):
+                stored.bind(db)
+            yield db
+
     def build(self, home: Home, month: str) -> bool:
         """Returns whether the month was rebuilt."""
         partitions = {table.name: Partition(home, table, month) for table in self.tables}
@@ -66,11 +75,8 @@ class Derivation:
                 return False
             # The hash comes first, so inputs that another run changes meanwhile leave the month stale, not wrong.
             input_hash = self._input_hash(home, month)
-            inputs, variables = self._stored_inputs(home, month), self._variables(home, month)
-            with connect(home, **variables) as db:
-                db.register("airports", airports_table())
-                for stored in inputs:
-                    stored.bind(db)
+            inputs = self._stored_inputs(home, month)
+            with self.connect(home, month) as db:
                 for name in self.queries:
                     if partition := partitions.get(Path(name).name):
                         _store(db, partition, query(name), input_hash)

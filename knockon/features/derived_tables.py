@@ -25,6 +25,13 @@ FEATURE_QUERIES = (
     "features/earlier_legs",
 )
 FEATURE_SETTINGS = ("horizons_min", "weather_gaps")
+FEATURE_DERIVATION = Derivation(
+    tables=(FEATURES,),
+    inputs={FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
+    queries=FEATURE_QUERIES,
+    settings=FEATURE_SETTINGS,
+    build_rows=feature_rows,
+)
 
 # Each of these has one partition per month. A derivation may read the tables of those above it.
 MONTHLY = (
@@ -39,13 +46,7 @@ MONTHLY = (
         inputs={FLIGHTS: 1},
         build_tables=(rotation_rows, status_of_month),
     ),
-    Derivation(
-        tables=(FEATURES,),
-        inputs={FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
-        queries=FEATURE_QUERIES,
-        settings=FEATURE_SETTINGS,
-        build_rows=feature_rows,
-    ),
+    FEATURE_DERIVATION,
     Derivation(
         tables=(marts.QUALITY_WARNINGS,),
         inputs={FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1},

@@ -12,17 +12,31 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from knockon.features.asof_join import AsOfJoin
-from knockon.schema import FEATURES
+from knockon.schema import FEATURES, Table
+from knockon.schema.inputs import FEATURES_AT_ANY_TIME
 from knockon.storage.database import query
 from knockon.storage.parquet import ROW_GROUP, declared_schema
 
 
 def feature_rows(db: DuckDBPyConnection) -> pa.RecordBatchReader:
+    """At the horizons in the settings."""
+    return _rows(db, "features/horizon_cutoffs", FEATURES)
+
+
+def features_at(db: DuckDBPyConnection, cutoffs_query: str) -> pa.RecordBatchReader:
+    """At any cutoffs, for which the query gives a list for each of the span's legs, in the order of `legs`."""
+    return _rows(db, cutoffs_query, FEATURES_AT_ANY_TIME)
+
+
+def _rows(db: DuckDBPyConnection, cutoffs_query: str, table: Table) -> pa.RecordBatchReader:
     """The rows always come in the same order, because a forecast's last digits depend on its position in a batch."""
-    formulas = f"with rotation_inputs as ({query('features/rotation_inputs')}) {query('features/computed_inputs')}"
+    db.execute(f"create or replace table cutoff_lists as {query(cutoffs_query)}")
+    formulas = (
+        f"with rotation_inputs as ({query('features/rotation_inputs')}) from ({query('features/computed_inputs')})"
+    )
     # DuckDB is given only the joined columns whose names appear in its queries.
     names_in_sql = set(re.findall(r"\w+", re.sub("--.*", "", formulas)))
-    join = AsOfJoin.prepare(db, wanted=names_in_sql | {column.name for column in FEATURES.columns})
+    join = AsOfJoin.prepare(db, wanted=names_in_sql | {column.name for column in table.columns})
     joined_schema, pending = join.schema, deque[pa.RecordBatch]()
     sql_schema = pa.schema(field for field in joined_schema if field.name in names_in_sql)
 
@@ -40,11 +54,11 @@ def feature_rows(db: DuckDBPyConnection) -> pa.RecordBatchReader:
     # The text columns are enums, and are not cast so that they arrive as dictionary codes.
     computed_columns = [
         column.name if column.type == "varchar" else f"{column.name}::{column.type} as {column.name}"
-        for column in FEATURES.columns
+        for column in table.columns
         if column.name not in joined_schema.names
     ]
     computed = db.sql(f"from ({formulas}) select {', '.join(computed_columns)}").to_arrow_reader(ROW_GROUP)
-    schema = declared_schema(db.cursor(), FEATURES, [*joined_schema, *computed.schema])  # `db` is busy streaming
+    schema = declared_schema(db.cursor(), table, [*joined_schema, *computed.schema])  # `db` is busy streaming
     return pa.RecordBatchReader.from_batches(schema, _zip_columns(pending, computed, schema))
 
 

@@ -32,7 +32,8 @@ class Lookup:
             for measure in struct.type.names
             if any(prefixed(prefix, measure) in wanted for prefix in self.prefixes.values())
         }
-        return WindowAggregates(rows[self.key], structs, measures)
+        used = [struct for struct in structs if not measures.isdisjoint(struct.type.names)]
+        return WindowAggregates(rows[self.key], used, measures)
 
 
 BOTH_ENDS = {"by_origin": "origin", "by_dest": "dest"}
@@ -47,7 +48,13 @@ LOOKUPS = (
     Lookup("features/trailing_means", "by_hub", {"by_hub": "hub", "by_upline_hub": "upline"}),
     Lookup("features/trailing_means", "by_aircraft", {"by_aircraft": "aircraft"}),
     Lookup("features/trailing_means", "by_shift", {"by_shift": "shift"}),
-    Lookup("features/route_times", "by_route", {"by_route1": "route1", "by_route2": "route2"}),
+    Lookup("features/route_times", "by_route", {"by_route": "route", "by_route1": "route1", "by_route2": "route2"}),
+    Lookup("features/route_times", "by_origin_hour", {"by_origin_hour": "origin_hour"}),
+    Lookup("features/route_times", "by_dest_hour", {"by_dest_hour": "dest_hour"}),
+    Lookup("features/en_route_traffic", "by_city_pair", {"by_city_pair": "route"}),
+    Lookup("features/en_route_traffic", "by_corridor", {"by_corridor": "corridor"}),
+    Lookup("features/en_route_traffic", "by_origin", {"by_origin": "from_origin"}),
+    Lookup("features/en_route_traffic", "by_dest", {"by_dest": "to_dest"}),
     Lookup("features/peak_capacity", "by_airport", {"by_origin": "origin"}),
     Lookup("features/known_weather", "by_airport", BOTH_ENDS),
 )

@@ -1,11 +1,10 @@
-"""Forecast every flight that has not left, with the pipeline's own feature queries and the default model."""
+"""Forecast every flight that has not arrived, with the pipeline's own feature queries and the default model."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,28 +12,24 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
-from knockon.features import airport_status
-from knockon.features.derived_tables import FEATURE_QUERIES, FEATURE_SETTINGS
-from knockon.features.feature_rows import feature_rows
-from knockon.live import flights
-from knockon.live.notes import input_notes
-from knockon.live.weather import load_weather
-from knockon.models.inputs import Floats
-from knockon.schema.predictions import FORECAST_LEVELS
-from knockon.sources.airports import airports_table
-from knockon.storage.database import connect_without_dagster, create_tables, fetch_table
+from knockon.live import aircraft, flights
+from knockon.live.features import connect_at, live_features, time_zones
+from knockon.live.notes import input_notes, model_notes
+from knockon.models.default.distribution import Distribution
+from knockon.models.inputs import Floats, numbers
+from knockon.storage.database import fetch_table
 from knockon.storage.home import Home
-from knockon.storage.partitions import PartitionSet
 from knockon.training.datasets import prediction_rows
 from knockon.training.models import default
+from knockon.training.models.default_examples import IS_WAITING
 from knockon.training.registry import DEFAULT
 from knockon.training.scoring import with_version
-from knockon.training.versions import Version, latest_version, versions_for
+from knockon.training.versions import Version, latest_version, versions_for, versions_in_service
 
 if TYPE_CHECKING:
     from knockon.models.default.model import DefaultModel
 
-SIMILAR_CASES = 3
+DESCRIBING = ("tail", "status", "warning", "sched_dep_utc", "sched_arr_utc", "left_delay_min", "source_row")
 
 
 @dataclass(frozen=True)
@@ -42,91 +37,109 @@ class LiveForecast:
     as_of: datetime
     version: Version
     model: DefaultModel
-    rows: pa.Table  # the features and `tail`, by aircraft and then by time
+    rows: pa.Table  # the flights on the gate, by aircraft and then by time: their features, and what the file says
     logit_offsets: Floats
+    airborne: pa.Table  # the same for the flights under way
+    stopped: pa.Table  # the cancelled and diverted flights
+    own_columns: pa.Table
+    time_zones: dict[str, str]
     notes: list[str]
 
-    def take(self, chosen: np.ndarray | list[int]) -> LiveForecast:
-        return replace(self, rows=self.rows.take(chosen), logit_offsets=self.logit_offsets[chosen])
+    def departure(self) -> tuple[Distribution, Distribution, Floats]:
+        """The model's own forecast, that with the file's estimates, and the minutes that those add."""
+        by_model = self.model.departure(self.rows, self.logit_offsets)
+        return by_model, *aircraft.with_estimates(self.rows, by_model)
 
     def predictions(self) -> pa.Table:
-        """The columns of `predictions` that the default model gives, with each flight's schedule and tail."""
-        columns = {name: self.rows[name] for name in ("sched_dep_utc", "tail")}
-        columns |= self.model.predict(self.rows, self.logit_offsets) | {"reasons": self.model.reasons(self.rows)}
-        return with_version(prediction_rows(self.rows, columns), self.version)
+        """For the flights on the gate, in the order of `rows`."""
+        if not self.rows.num_rows:
+            return self._described(self.rows, {})
+        by_model, departure, added = self.departure()
+        reasons = with_first_reason(self.model.reasons(self.rows, by_model), "an estimate in the file", added)
+        return self._described(self.rows, self.figures(departure) | {"reasons": reasons})
 
-    def similar_cases(self) -> list[list[dict[str, object]]]:
-        """For each flight, the most similar of the model's stored cases that had left by the forecast's moment."""
-        cases, vectors = default.load_cases(self.version)
-        left_at = cases["sched_dep_utc"].to_numpy() + cases["dep_delay_min"].to_numpy().astype("timedelta64[m]")
-        known = np.flatnonzero(left_at <= self.as_of)
-        similarity = self.model.embed(self.model.matrix(self.rows)) @ vectors[known].T
-        return [cases.take(known[np.argsort(-row)[:SIMILAR_CASES]]).to_pylist() for row in similarity]
+    def figures(self, departure: Distribution) -> dict[str, Floats]:
+        return self.model.predict(self.rows, departure) | aircraft.minutes_at_stake(self.rows, departure)
+
+    def arrivals(self) -> pa.Table:
+        """For the flights under way. An estimate in the file becomes the median, unless that has passed."""
+        if not (self.airborne.num_rows and self.model.en_route):
+            return self._described(self.airborne, {})
+        arrival = self.model.en_route.arrival_under_way(self.airborne)
+        change = np.nan_to_num(numbers(self.airborne, "est_arr_delay_min") - arrival.quantile(0.5))
+        change = np.maximum(change, arrival.shift + arrival.floor - arrival.quantile(0.1))
+        return self._described(self.airborne, replace(arrival, shift=arrival.shift + change).summary())
+
+    def similar_cases(self, chosen: np.ndarray | list[int], predictions: pa.Table) -> list[pa.Table]:
+        """For some of `rows`, the most similar of the model's stored cases that had left by the forecast's moment."""
+        cases = default.load_cases(self.version).left_by(np.datetime64(self.as_of))
+        return cases.most_similar(self.model.embed(self.model.matrix(self.rows.take(chosen))), predictions.take(chosen))
+
+    def _described(self, rows: pa.Table, forecast: dict[str, Any]) -> pa.Table:
+        return with_version(prediction_rows(rows, {name: rows[name] for name in DESCRIBING} | forecast), self.version)
+
+
+def with_first_reason(reasons: pa.ChunkedArray, cause: str, minutes: Floats) -> pa.ChunkedArray:
+    added = pa.array(minutes.round().astype(int), mask=minutes <= 0.5).cast(pa.string())
+    first = pc.binary_join_element_wise(f"{cause} (+", added, " min)", "")
+    return pc.binary_join_element_wise(first, reasons, "; ", null_handling="skip")
 
 
 def from_file(home: Home, path: Path, as_of: datetime, source: Path | None) -> LiveForecast:
     if latest_version(home, DEFAULT.name) is None:
         raise UserError(f"{home.root} has no default model: train one with `knockon run`, or give --home")
-    with _connect(home, as_of) as db:
-        notes = flights.load_from_file(home, db, path, as_of)
-        return _forecast(home, db, as_of, source, notes)
+    with ThreadPoolExecutor(1) as pool, connect_at(home, as_of) as db:
+        pool.submit(default.import_libraries)  # they take most of a second, which passes while the queries run
+        own_columns, notes = flights.load_from_file(home, db, path, as_of)
+        return _forecast(home, db, as_of, source, own_columns, notes)
 
 
 def from_warehouse(home: Home, as_of: datetime, day: date) -> LiveForecast:
     """Forecast the stored flights up to a day, as they stood at a moment."""
-    with _connect(home, as_of) as db:
-        notes = flights.load_from_warehouse(home, db, as_of, day)
-        return _forecast(home, db, as_of, None, notes)
+    with connect_at(home, as_of) as db:
+        notes = flights.load_from_warehouse(home, db, as_of, (flights.first_day_of(as_of), day))
+        return _forecast(home, db, as_of, None, pa.table({}), notes)
 
 
 def can_forecast(home: Home, day: date) -> bool:
     return bool(versions_for(home, DEFAULT.name, [day]))
 
 
-@contextmanager
-def _connect(home: Home, as_of: datetime) -> Iterator[DuckDBPyConnection]:
-    settings = {name: getattr(home.settings, name) for name in FEATURE_SETTINGS}
-    with connect_without_dagster(home, as_of=as_of, **settings) as db:
-        db.register("listed_airports", airports_table())
-        db.view("listed_airports").create("airports")  # a copy, to which cleaning adds the file's unlisted airports
-        yield db
-
-
 def _forecast(
-    home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path | None, notes: list[str]
+    home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path | None, own_columns: pa.Table, notes: list[str]
 ) -> LiveForecast:
-    load_weather(home, db, source, as_of)
-    create_tables(db, *FEATURE_QUERIES)
-    departures = db.table("flights").project(", ".join(airport_status.COLUMNS)).to_arrow_table()
-    time_zones = dict(db.table("airports").project("code, time_zone").fetchall())
-    db.register("airport_status", airport_status.status_rows(departures, flights.first_day_of(as_of), time_zones))
-    db.register("features", feature_rows(db).read_all())
-    rows = fetch_table(db, "live/forecast_rows")
-    if not rows.num_rows:
-        raise UserError(f"no flight is left to depart at {as_of:%Y-%m-%d %H:%M} UTC. {'; '.join(notes)}")
+    stopped = fetch_table(db, "live/stopped_flights")
+    rows, recent = live_features(home, db, as_of, "live/live_cutoffs", source)
+    if not rows.num_rows and not stopped.num_rows:
+        raise UserError(f"no flight is left to depart or arrive at {as_of:%Y-%m-%d %H:%M} UTC: {'; '.join(notes)}")
 
-    version = _choose_version(home, rows)
-    last_learned = version.split.validate_until
-    later_rows = rows.filter(pc.field("flight_date") > last_learned)
-    if left_out := rows.num_rows - later_rows.num_rows:
+    version = _choose_version(home, (rows if rows.num_rows else stopped)["flight_date"], as_of)
+    is_allowed = pc.field("cutoff_utc") >= version.earliest_cutoff
+    allowed = rows.filter(is_allowed & (pc.field("flight_date") > version.split.validate_until))
+    if left_out := rows.num_rows - allowed.num_rows:
         notes.append(f"{left_out:,} flight(s) get no forecast, since the model has learned from their day")
-    if as_of.date() <= last_learned:
-        notes.append(f"the model has learned from days up to {last_learned}, which is past --as-of")
 
-    model = default.load(version, DEFAULT.target)
-    PartitionSet.of(home, FORECAST_LEVELS).bind(db)
-    offsets = default.offsets_for(later_rows, fetch_table(db, "live/logit_offsets", model_version=version.name))
-    return LiveForecast(as_of, version, model, later_rows, offsets, notes + input_notes(db, later_rows, model))
+    waiting = allowed.filter(IS_WAITING)
+    model, past = default.Forecaster(version, recent).model_for(default.needs_holdout(version, allowed).any())
+    notes += model_notes(version, model, as_of) + input_notes(db, waiting, model)
+    under_way, offsets = allowed.filter(~IS_WAITING), default.offsets_for(waiting, past)
+    stopped = with_version(stopped, version)
+    return LiveForecast(as_of, version, model, waiting, offsets, under_way, stopped, own_columns, time_zones(db), notes)
 
 
-def _choose_version(home: Home, rows: pa.Table) -> Version:
-    """The version that scores the day with the most flights. A few overdue flights of yesterday should not decide."""
-    days = sorted(rows["flight_date"].unique().to_pylist())
+def _choose_version(home: Home, flight_dates: pa.ChunkedArray, as_of: datetime) -> Version:
+    """The version that scores the day with the most flights. A few overdue flights of yesterday should not decide.
+
+    If that one has learned from what came after the moment, an earlier one is used.
+    """
+    days = sorted(flight_dates.unique().to_pylist())
     by_day = versions_for(home, DEFAULT.name, days)
-    if not by_day:
-        raise UserError(
-            f"every default model in {home.root} has learned from {days[-1]} or later, so its forecast would be "
-            "hindsight: train one with an earlier --validate-until"
-        )
-    busiest = pc.mode(rows["flight_date"].cast(pa.int32()))[0]["mode"].cast(pa.date32()).as_py()
-    return by_day.get(busiest) or by_day[min(by_day)]
+    busiest = pc.mode(flight_dates.cast(pa.int32()))[0]["mode"].cast(pa.date32()).as_py()
+    preferred = [by_day.get(busiest), *by_day.values(), *versions_in_service(home, DEFAULT.name)[::-1]]
+    for version in filter(None, preferred):
+        if version.earliest_cutoff <= as_of and version.split.validate_until < days[-1]:
+            return version
+    raise UserError(
+        f"every default model in {home.root} has learned from these flights' days, or from after that moment, so its "
+        "forecast would be hindsight: train one with an earlier --validate-until"
+    )

@@ -1,16 +1,21 @@
-"""Notes on what a live forecast had to do without."""
+"""Notes on a live forecast's model, and on what it had to do without."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from knockon.models.default.examples import FEW_DAYS
 from knockon.storage.database import fetch_rows, fetch_table
+from knockon.training.versions import Version
 
 if TYPE_CHECKING:
     from knockon.models.default.model import DefaultModel
 
 MOST_NAMES = 10
+OLD_AFTER_DAYS = 120  # BTS's delay alone makes the newest model up to three months old
+NOTED_COLUMNS = ("origin", "dest", "tail", "status", "horizon_min", "prev1_state", "origin_weather_age_min", "warning")
 # By column of live/missing_inputs.sql.
 WORDING = {
     "without_tail": "have no tail, so nothing is known of their aircraft",
@@ -21,8 +26,27 @@ WORDING = {
 }
 
 
+def listed(names: list[str]) -> str:
+    return ", ".join([*names[:MOST_NAMES], "..."] if len(names) > MOST_NAMES else names)
+
+
+def model_notes(version: Version, model: DefaultModel, as_of: datetime) -> list[str]:
+    split, notes = version.split, []
+    age, days = (as_of.date() - split.validate_until).days, (split.validate_until - split.first_day).days + 1
+    if age > OLD_AFTER_DAYS:
+        notes.append(
+            f"the model is old: its data ends on {split.validate_until}, {age:,} days earlier. Train one on newer "
+            "months with `knockon run`"
+        )
+    if days < FEW_DAYS:
+        notes.append(f"the model learned from only {days} days, so it may never have seen a day like this one")
+    if not model.en_route:
+        notes.append("the model has not learned arrivals: train one on flights that have them with `knockon run`")
+    return notes
+
+
 def input_notes(db: DuckDBPyConnection, rows: pa.Table, model: DefaultModel) -> list[str]:
-    db.register("forecast_rows", rows)
+    db.register("forecast_rows", rows.select(NOTED_COLUMNS))
     [counts] = fetch_table(db, "live/missing_inputs", longest_horizon_min=model.blend.horizons_min[-1]).to_pylist()
     if "origin_weather_age_min" not in model.inputs.names:
         del counts["without_weather"]  # the model was trained without weather
@@ -33,6 +57,5 @@ def input_notes(db: DuckDBPyConnection, rows: pa.Table, model: DefaultModel) -> 
     unknown = {"the model has never seen carrier(s)": carriers, "no departure is known from airport(s)": airports}
     for what, names in unknown.items():
         if names:
-            shown = [*names[:MOST_NAMES], "..."] if len(names) > MOST_NAMES else names
-            notes.append(f"{what} {', '.join(shown)}; their forecasts rest on the other inputs")
+            notes.append(f"{what} {listed(names)}; their forecasts rest on the other inputs")
     return notes

@@ -25,19 +25,20 @@ from knockon.storage.partitions import PartitionSet
 HISTORY = timedelta(days=LONG_GAP_DAYS + 1, hours=6)  # a gap is filled from the week before it
 
 
-def load_weather(home: Home, db: DuckDBPyConnection, source: Path | None, as_of: datetime) -> None:
+def load_weather(home: Home, db: DuckDBPyConnection, source: Path | None, since: datetime, as_of: datetime) -> None:
+    """For cutoffs from `since` on."""
     PartitionSet.ending(home, WEATHER, month_of(as_of), 1).bind(db, "stored_weather")
-    from_files = _read_files(home, db, source, as_of) if source else None
+    from_files = _read_files(home, db, source, since, as_of) if source else None
     create_view(db, "file_weather", from_files or with_declared_columns(WEATHER))
-    set_variables(db, weather_since=as_of - HISTORY)
+    set_variables(db, weather_since=since - HISTORY)
     create_tables(db, "live/weather")
 
 
-def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetime) -> str | None:
+def _read_files(home: Home, db: DuckDBPyConnection, source: Path, since: datetime, as_of: datetime) -> str | None:
     """A query for the clean reports in the files that have not been ingested, or None if there are none."""
     month, paths = month_of(as_of), files_under(home, source)
     ingested = {file.id for file in accepted_manifest(home, "weather", month).files}
-    wanted = [path for path in paths if not why_not_read(path, [month_of(as_of - HISTORY), month])]
+    wanted = [path for path in paths if not why_not_read(path, [month_of(since - HISTORY), month])]
     with ThreadPoolExecutor(2) as pool:
         files = [file for found in pool.map(partial(_parse_new, home, ingested), wanted) for file in found]
     if not files:
@@ -46,7 +47,7 @@ def _read_files(home: Home, db: DuckDBPyConnection, source: Path, as_of: datetim
     stations = [station for file in files for station in file.stations]
     listed, overrides = station_list_among(paths), home.settings.stations
     matched = with_same_site(match_stations(airports, stations, listed, overrides, {}), stations, listed, overrides)
-    days = as_of.date() - timedelta(days=1), as_of.date()
+    days = since.date(), as_of.date()
     return clean_weather(db, [file.rows for file in files], matched, month, days) if matched else None
 
 

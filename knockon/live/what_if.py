@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from knockon.errors import UserError
+from knockon.live.aircraft import with_imposed
 from knockon.live.arguments import FlightName, parse_time
-from knockon.live.forecast import LiveForecast
-from knockon.models.default.what_if import Hold, impose
-from knockon.models.inputs import Flags, numbers
+from knockon.live.forecast import LiveForecast, with_first_reason
+from knockon.models.default.what_if import Hold
+from knockon.models.inputs import numbers
 from knockon.sources.airports import airport_code
 
 LONGEST_MIN = 1440
@@ -35,7 +36,7 @@ class Scenario:
         """The forecasts under the scenario, with the columns in WHAT_IF_COLUMNS added."""
         rows, added = live.rows, np.zeros(live.rows.num_rows)
         for name, minutes in self.delays:
-            added[find_flight(rows, name)] += minutes
+            added[_find_flight(rows, name)] += minutes
         sched_dep, origin = rows["sched_dep_utc"].to_numpy(), rows["origin"].to_numpy()
         holds = []
         for airport, *period in self.holds:
@@ -43,43 +44,32 @@ class Scenario:
                 raise UserError(f"no flight is left to depart from {airport}")
             start, end = ((np.datetime64(moment) - sched_dep) / np.timedelta64(1, "m") for moment in period)
             holds.append(Hold(origin == airport, start, end))
-        # The previous leg can be late by its padding and by this turn's slack before it delays this one.
-        slack = numbers(rows, "prev1_gap_min") - numbers(rows, "quick_turn_min")
-        slack = np.nan_to_num(slack + np.nan_to_num(numbers(rows, "inbound_padding_min"))).clip(min=0)
-        after, extra = impose(
-            live.model.distribution(rows, live.logit_offsets), added, holds, _is_same_aircraft(rows), slack
-        )
+        after, extra = with_imposed(rows, live.departure()[1], added, np.full(rows.num_rows, np.nan), holds)
 
         columns = {name: forecasts[name] for name in forecasts.column_names}
-        changed = after.summary() | {"delay_mean_min": numbers(forecasts, "delay_mean_min") + extra}
+        changed = live.figures(after) | {"delay_mean_min": numbers(forecasts, "delay_mean_min") + extra}
         # Rounding errors must not change a flight that nothing was imposed on, or lower any forecast.
         changed = {
             name: np.where(extra > 0, np.maximum(values, columns[name]), columns[name])
             for name, values in changed.items()
         }
-        reasons = [
-            f"the what-if adds {minutes:.0f} min; {reason}" if minutes >= 0.5 else reason
-            for minutes, reason in zip(extra, forecasts["reasons"].to_pylist(), strict=True)
-        ]
+        reasons = with_first_reason(forecasts["reasons"], "the what-if", extra)
         before = {"p_late_before": forecasts["p_late"], "delay_p50_before_min": forecasts["delay_p50_min"]}
         return pa.table(columns | changed | before | {"added_min": extra, "reasons": reasons})
 
 
-def find_flight(rows: pa.Table, name: FlightName, day: date | None = None) -> int:
-    """The row of the next departure by that name."""
+def _find_flight(rows: pa.Table, name: FlightName) -> int:
+    if (found := next_named(rows, name)) is None:
+        raise UserError(f"{name} is not among the flights that have yet to depart")
+    return found
+
+
+def next_named(rows: pa.Table, name: FlightName, day: date | None = None) -> int | None:
+    """The row of the first departure by that name."""
     is_named = (rows["carrier"].to_numpy() == name.carrier) & (rows["flight_number"].to_numpy() == name.number)
     is_named &= rows["flight_date"].to_numpy() == np.datetime64(day) if day else True
     found = np.flatnonzero(is_named & (rows["origin"].to_numpy() == name.origin if name.origin else True))
-    if not len(found):
-        raise UserError(f"{name} is not among the flights that have yet to depart")
-    return int(found[rows["sched_dep_utc"].to_numpy()[found].argmin()])
-
-
-def _is_same_aircraft(rows: pa.Table) -> Flags:
-    """Whether each row is the next leg of the aircraft in the row before."""
-    tail, carrier = rows["tail"].fill_null("").to_numpy(), rows["carrier"].to_numpy()
-    is_same = (tail == np.roll(tail, 1)) & (carrier == np.roll(carrier, 1)) & (tail != "")
-    return np.asarray(is_same & (np.arange(len(tail)) > 0) & ~np.isnan(numbers(rows, "prev1_gap_min")))
+    return int(found[rows["sched_dep_utc"].to_numpy()[found].argmin()]) if len(found) else None
 
 
 def _parse_delay(text: str) -> tuple[FlightName, int]:
@@ -90,7 +80,7 @@ def _parse_delay(text: str) -> tuple[FlightName, int]:
 
 
 def _parse_hold(text: str, as_of: datetime) -> tuple[str, datetime, datetime]:
-    match = re.fullmatch(r"(\w{3}) *= *(.+)/(.+)", text.strip())
+    match = re.fullmatch(r"(\w{3,4}) *= *(.+)/(.+)", text.strip())
     if not match:
         raise UserError(f"--hold {text!r}: write it as AIRPORT=FROM/UNTIL in UTC, such as ORD=19:00/21:00")
     start = _parse_clock_or_time(match[2], as_of - timedelta(hours=6))

@@ -128,7 +128,7 @@ def _terms(rows: pa.Table, target: Target, late: Flags) -> Sums:
         terms |= {"accuracy": flagged == late, "_flagged": flagged, "_hits": flagged * late}
     low, median, high = (_forecast(rows, target.percentile(rank)) for rank in PERCENTILES)
     if median is not None:
-        terms["mae"] = abs(delay - median)
+        terms |= {"mae": abs(delay - median), "_late_error": abs(delay - median) * late}
     if low is not None and high is not None:
         # Delays are reported in whole minutes.
         terms["interval_coverage"] = (delay >= low - 0.5) & (delay <= high + 0.5)
@@ -145,6 +145,8 @@ def _metrics(sums: Sums) -> Sums:
             metrics["precision"] = mean["_hits"] / mean["_flagged"]
             metrics["recall"] = mean["_hits"] / mean["late_share"]
             metrics["f1"] = 2 * mean["_hits"] / (mean["_flagged"] + mean["late_share"])
+        if "_late_error" in mean:
+            metrics["mae_when_late"] = mean["_late_error"] / mean["late_share"]
         if "_squared_error" in mean:
             metrics["rmse"] = np.sqrt(mean["_squared_error"])
             metrics["r2"] = 1 - mean["_squared_error"] / (mean["_square"] - mean["_delay"] ** 2).round(9)

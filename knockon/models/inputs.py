@@ -49,6 +49,10 @@ class Inputs:
     def names(self) -> list[str]:
         return [*self.categories, *self.numeric]
 
+    def column(self, matrix: Floats, name: str) -> Floats:
+        """One input's values in the matrix, or NaN if the model does not read it."""
+        return matrix[:, self.names.index(name)] if name in self.names else np.full(len(matrix), np.nan, np.float32)
+
     def matrix(self, rows: pa.Table) -> NDArray[np.float32]:
         """Category codes, then numbers. Missing values and categories that training never saw are NaN."""
         matrix = np.empty((rows.num_rows, len(self.names)), np.float32, order="F")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from knockon.models.inputs import Flags, Floats, numbers
-from knockon.rules import EXTREME_MIN, LATE_MIN
+from knockon.rules import EXTREME_MIN, LATE_ARRIVAL_MIN, LATE_MIN
 
 PERCENTILES = (10, 50, 90)
 LONG_DELAYS_MIN = (60, EXTREME_MIN)
@@ -54,3 +54,4 @@ class Target:
 
 
 DEPARTURE = Target("dep_delay_min", "dep_utc", LATE_MIN, is_bounded_by_cutoff=True)
+ARRIVAL = Target("arr_delay_min", "arr_utc", LATE_ARRIVAL_MIN - 1, prefix="arr_")

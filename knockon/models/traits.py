@@ -20,6 +20,7 @@ class Theme(Enum):
     DEST_TRAFFIC = "traffic at the destination"
     ORIGIN_TRAFFIC = "traffic at the origin"
     CARRIER_TRAFFIC = "the carrier's day"
+    EN_ROUTE = "the time between the gates"  # only the forecast of the arrival reads these
 
 
 class Source(Flag):

@@ -1,6 +1,6 @@
 """Every table and column, declared once."""
 
-from knockon.schema import evaluation, marts, predictions
+from knockon.schema import backtest, evaluation, marts, predictions
 from knockon.schema.columns import KEY, Column, Table
 from knockon.schema.flights import AIRPORT_STATUS, FLIGHTS, REJECTED_FLIGHTS, ROTATIONS
 from knockon.schema.inputs import FEATURES
@@ -33,6 +33,8 @@ TABLES = (
     evaluation.METRICS,
     evaluation.IMPORTANCES,
     evaluation.DRIFT,
+    backtest.BACKTEST_PREDICTIONS,
+    backtest.BACKTEST_METRICS,
     evaluation.MODEL_COMPARISON,
     evaluation.COMPARISON_SLICES,
     evaluation.THRESHOLDS,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from knockon.schema.columns import HORIZON, MONTH, Table, hindsight
 from knockon.schema.predictions import MODEL, MODEL_VERSION
 
-METRIC = hindsight("metric", "varchar", "Name of the measure, such as auc or mae")
+METRIC = hindsight("metric", "varchar", "Name of the measure, such as auc or mae; those of arrivals start with arr_")
 VALUE = hindsight("value", "double", "Its value")
 INTERVAL = (
     hindsight("low", "double", "Start of its 95% interval, from resampling whole days, or aircraft if under 14"),
@@ -39,7 +39,7 @@ METRICS = Table(
         *INTERVAL,
     ),
     ("month", "model", "horizon_min", "slice", "metric"),
-    code_version=1,
+    code_version=2,
     command="score",
 )
 
@@ -71,7 +71,7 @@ DRIFT = Table(
         hindsight("message", "varchar", "The warning, if so; the rows of one finding share it"),
     ),
     ("month", "subject"),
-    code_version=2,
+    code_version=3,
     command="score",
 )
 

@@ -323,14 +323,79 @@ EXTRA_INPUTS = (
     _count("to_hub_late_count", "The carrier's inbounds that are 20 minutes late and yet to land", INBOUND_TRAFFIC),
 )
 
+EN_ROUTE = InputTraits(Theme.EN_ROUTE)
+USUAL_EN_ROUTE = InputTraits(Theme.EN_ROUTE, HISTORY)
+LOST = "time lost en route, each held to -40 to 60"
+
+
+def _excess(name: str, flights: str, hours: int) -> Column:
+    meaning = f"Mean block time over that usual for its route, of the past {hours} hours' arrivals {flights}"
+    return _observed(name, f"{meaning}. {IN_STEPS}", USUAL_EN_ROUTE, "minutes")
+
+
+CORRIDOR = "across the same region on the same heading, scaled to this flight's length"
+# The inputs that only the default model's forecast of the arrival reads.
+EN_ROUTE_INPUTS = (
+    _observed(
+        "route_lost_min",
+        f"The carrier's mean block time on the route, {TRAILING}, less this flight's scheduled one",
+        USUAL_EN_ROUTE,
+        "minutes",
+    ),
+    _observed("record_lost_min", f"This flight's mean {LOST}, in {HISTORY_DAYS - 1} days", USUAL_EN_ROUTE, "minutes"),
+    _observed(
+        "origin_hour_usual_lost_min",
+        f"Of flights due to leave the origin in these two UTC hours: the mean {LOST}, {TRAILING}",
+        USUAL_EN_ROUTE,
+        "minutes",
+    ),
+    _observed(
+        "dest_hour_usual_lost_min",
+        "The same for flights due at the destination in the two UTC hours of the arrival",
+        USUAL_EN_ROUTE,
+        "minutes",
+    ),
+    _excess("route_excess_6h_min", "between these two airports", 6),
+    _excess("route_excess_24h_min", "between these two airports", 24),
+    _excess("wind_excess_6h_min", CORRIDOR, 6),
+    _excess("wind_excess_24h_min", CORRIDOR, 24),
+    _excess("from_origin_excess_2h_min", "from the origin", 2),
+    _excess("to_dest_excess_2h_min", "at the destination", 2),
+    _excess("to_dest_excess_24h_min", "at the destination", 24),
+    _observed(
+        "origin_taxi_out_1h_min",
+        "Mean taxi-out time of the past hour's take-offs from the origin, each capped at 90",
+        EN_ROUTE,
+        "minutes",
+    ),
+)
+# No model reads these. A reason names the inbound flight by them.
+INBOUND_FLIGHT = (
+    Column("inbound_flight_number", "integer", Known.SCHEDULE, "The previous leg's flight number"),
+    Column("inbound_origin", "varchar", Known.SCHEDULE, "The previous leg's origin"),
+)
+
 FEATURES = Table(
     "features",
     "One row per flight and horizon, for flights still on the gate at the cutoff: model inputs, and no outcome.",
-    (*FLIGHT_KEY, HORIZON, CUTOFF, SCHED_DEP, *PAPER_INPUTS, *EXTRA_INPUTS),
+    (*FLIGHT_KEY, HORIZON, CUTOFF, SCHED_DEP, *PAPER_INPUTS, *EXTRA_INPUTS, *EN_ROUTE_INPUTS, *INBOUND_FLIGHT),
     (*KEY, "horizon_min"),
-    code_version=2,
+    code_version=3,
+)
+
+# These are known only once a flight has left, so no row of `features` has them.
+IN_FLIGHT_INPUTS = (
+    _minutes("left_delay_min", "Its own departure delay", EN_ROUTE),
+    _minutes("since_off_block_min", "Time since it left", EN_ROUTE),
+    _minutes("own_taxi_out_min", "Its taxi-out time, once it is off the ground", EN_ROUTE),
+    _minutes("takeoff_lost_min", "The time that it loses if the rest takes as long as usual", USUAL_EN_ROUTE),
+)
+# What training and live forecasts compute and do not store: a flight may then be overdue, or under way.
+FEATURES_AT_ANY_TIME = replace(
+    FEATURES, columns=(*FEATURES.columns, *IN_FLIGHT_INPUTS, Column("leg_id", "integer", Known.SCHEDULE, "Row in legs"))
 )
 
 # A model is only ever given these columns to choose from, so an outcome that travels in the same rows cannot be read.
-INPUT_TRAITS = {column.name: column.traits for column in FEATURES.columns if column.traits}
-PAPER_INPUT_NAMES = tuple(name for name in INPUT_TRAITS if name not in {column.name for column in EXTRA_INPUTS})
+INPUT_TRAITS = {column.name: column.traits for column in FEATURES_AT_ANY_TIME.columns if column.traits}
+PAPER_INPUT_NAMES = tuple(column.name for column in (*FLIGHT_KEY, HORIZON, *PAPER_INPUTS) if column.traits)
+NON_PAPER_COLUMNS = tuple(column.name for column in (*EXTRA_INPUTS, *EN_ROUTE_INPUTS, *INBOUND_FLIGHT))

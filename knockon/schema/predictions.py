@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from knockon.rules import EXTREME_MIN, LATE_MIN
+from knockon.rules import EXTREME_MIN, LATE_ARRIVAL_MIN, LATE_MIN
 from knockon.schema.columns import CUTOFF, FLIGHT_KEY, HORIZON, KEY, Column, Known, Table, hindsight
 
 MODEL = Column("model", "varchar", Known.CUTOFF, "Name of the model")
@@ -22,12 +22,24 @@ FORECASTS = (
     Column("p_over_60", "double", Known.CUTOFF, "Chance of leaving over 60 minutes late"),
     Column(f"p_over_{EXTREME_MIN}", "double", Known.CUTOFF, f"Chance of leaving over {EXTREME_MIN} minutes late"),
     Column("p_cancel", "double", Known.CUTOFF, "Chance of cancellation; the other columns assume that it flies"),
-    Column("reasons", "varchar", Known.CUTOFF, "Up to three reasons, each with its factor on the odds of leaving late"),
+    Column(
+        "reasons", "varchar", Known.CUTOFF, "Up to three reasons, each with its minutes of expected departure delay"
+    ),
+    Column("p_arr_late", "double", Known.CUTOFF, f"Chance of arriving {LATE_ARRIVAL_MIN} minutes late or more"),
+    *(
+        Column(f"arr_delay_p{rank}_min", "double", Known.CUTOFF, f"{rank}th percentile of the arrival delay", "minutes")
+        for rank in (10, 50, 90)
+    ),
+    Column("arr_delay_mean_min", "double", Known.CUTOFF, "Expected arrival delay", "minutes"),
+    *(
+        Column(f"p_arr_over_{minutes}", "double", Known.CUTOFF, f"Chance of arriving over {minutes} minutes late")
+        for minutes in (60, EXTREME_MIN)
+    ),
 )
 
 PREDICTIONS = Table(
     "predictions",
-    "One row per flight, horizon and model. A day is scored only by a model whose data ends before that day.",
+    "One row per flight, horizon and model. Each comes from a model whose data ends before its cutoff.",
     (
         *FLIGHT_KEY,
         HORIZON,
@@ -38,7 +50,7 @@ PREDICTIONS = Table(
     ),
     (*KEY, "horizon_min", "model"),
     order=("model", *KEY, "horizon_min"),
-    code_version=1,
+    code_version=2,
     command="score",
 )
 
@@ -80,7 +92,7 @@ RETRIEVAL_CASES = Table(
 
 FORECAST_LEVELS = Table(
     "forecast_levels",
-    "One row per scored day and horizon: how the default model's chances were shifted after the past week's outcomes.",
+    "One row per scored day, horizon and hour of cutoff: how the past day's outcomes shifted the default model.",
     (
         FLIGHT_KEY[0],
         HORIZON,
@@ -88,7 +100,7 @@ FORECAST_LEVELS = Table(
         Column("known_utc", "timestamp", Known.CUTOFF, "Only outcomes known by then were used", "UTC"),
         Column("shift", "double", Known.CUTOFF, "Added to the log odds of leaving late"),
     ),
-    ("flight_date", "horizon_min"),
-    code_version=1,
+    ("flight_date", "horizon_min", "known_utc"),
+    code_version=2,
     command="score",
 )

@@ -64,7 +64,9 @@ def airport_code(text: str) -> str:
 
 @cache
 def _other_codes() -> dict[str, str]:
-    return {airport.icao: code for code, airport in airports().items() if len(airport.icao) == 4} | RENAMED
+    """Most ICAO codes are a K and the IATA code, so people also write KANC for PANC."""
+    icao_codes = {airport.icao: code for code, airport in airports().items() if len(airport.icao) == 4}
+    return {f"K{code}": code for code in airports()} | icao_codes | RENAMED
 
 
 @cache

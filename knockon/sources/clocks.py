@@ -7,11 +7,14 @@ from knockon.sources.values import remembering, whole_number
 
 DAY_MIN = 1440
 LATEST_HOUR = 30
+ZONE_HOURS = {"Z": 0, "UTC": 0, "GMT": 0, "AST": -4, "EDT": -4, "EST": -5, "CDT": -5, "CST": -6, "MDT": -6, "MST": -7}
+ZONE_HOURS |= {"PDT": -7, "PST": -8, "AKDT": -8, "AKST": -9, "HST": -10}
+ZONE_NAME = "|".join(ZONE_HOURS)
 CLOCK_FACE = re.compile(
     r"(?:(?P<date>.{6,30}?)(?:T|[ ,]+))?"
     r"(?P<hour>\d\d?)(?::(?P<minute>[0-5]\d)(?::[0-5]\d(?:[.,]\d+)?)?|(?= ?[AP]))"
     r"(?: ?(?P<half>[AP])\.?M\.?)?"
-    r"(?: ?(?P<zone>Z|UTC|GMT|(?P<sign>[-+])(?P<zone_hours>0\d|1[0-4])(?::?(?P<zone_minutes>[0-5]\d))?))?",
+    rf"(?: ?(?P<zone>{ZONE_NAME}|(?P<sign>[-+])(?P<zone_hours>0\d|1[0-4])(?::?(?P<zone_minutes>[0-5]\d))?))?",
     re.ASCII,
 )
 DAY_NUMBER = re.compile(r"(\d{5})[.,](\d+)", re.ASCII)  # as a spreadsheet holds a date and time
@@ -27,17 +30,18 @@ class Clock(NamedTuple):
     utc_offset: int | None = None
 
     @property
-    def has_day(self) -> bool:
-        return self.date_text is not None or self.days_later is not None
+    def is_stamp(self) -> bool:
+        """Whether it has its own day or zone."""
+        return (self.date_text, self.days_later, self.utc_offset) != (None, None, None)
 
 
 @remembering
 def read_clock(text: str) -> Clock | None:
-    """Such as 0605, 6:05 PM, 00:30+1 or 2024-09-09T18:30Z. A time zone with no date gives None."""
-    text = text.upper()
+    """Such as 0605, 6:05 PM, 00:30+1, 1830Z or 2024-09-09T18:30Z."""
+    text = re.sub(rf"(?<![\d:.])(\d\d)(\d\d)(?= ?(?:{ZONE_NAME})$)", r"\1:\2", text.upper())
     if match := DAYS_LATER.fullmatch(text):
         clock = read_clock(match[1])
-        return Clock(clock.minute, days_later=int(match[2])) if clock and not clock.has_day else None
+        return Clock(clock.minute, days_later=int(match[2])) if clock and not clock.is_stamp else None
     if (hhmm := whole_number(text)) is not None:
         return _without_date(hhmm // 100 * 60 + hhmm % 100) if hhmm >= 0 and hhmm % 100 < 60 else None
     if match := DAY_NUMBER.fullmatch(text):
@@ -61,10 +65,14 @@ def _from_face(match: re.Match[str]) -> Clock | None:
         hour = hour % 12 + (12 if match["half"] == "P" else 0)
     minute = hour * 60 + int(match["minute"] or 0)
     if date_text is None or NO_DATE.fullmatch(date_text):
-        return None if match["zone"] else _without_date(minute)
+        if not match["zone"]:
+            return _without_date(minute)
+        # Without a date, 10:00-11:45 is a span of time. A database's empty date makes its zone meaningless.
+        if date_text or match["sign"]:
+            return None
     if minute > DAY_MIN:
         return None
-    if not match["zone"]:
-        return Clock(minute, date_text)
+    if not match["sign"]:
+        return Clock(minute, date_text, utc_offset=60 * ZONE_HOURS[match["zone"]] if match["zone"] else None)
     offset = int(match["zone_hours"] or 0) * 60 + int(match["zone_minutes"] or 0)
     return Clock(minute, date_text, utc_offset=-offset if match["sign"] == "-" else offset)

@@ -55,7 +55,7 @@ def clean_flights(
     `source_ranks` says for each file how many sources have come after its own. By default they are all of one source.
 
     A live forecast differs in two ways: it may use airports that no list has, and whatever happened after its `as_of`
-    is removed before the rows are validated.
+    is removed before the rows are validated. Its rows also get `source_row`, and the columns of flight_news.sql.
     """
     values = FlightValues(concatenated([with_file_traits(rows) for rows in files]))
     described, numbers = values.described(), values.numbers()
@@ -65,10 +65,16 @@ def clean_flights(
     unstamped = "from flight_values select *, false as is_on_another_day"
     create_view(db, "clocked_flights", query("staging/stamped_flights") if values.has_stamps else unstamped)
     create_views(db, "staging/typed_flights", "staging/scheduled_flights")
+    if is_live:
+        create_views(db, "staging/timed_flights")
     create_view(db, "flights_to_validate", query("staging/known_flights") if is_live else "from scheduled_flights")
     # These queries neither join nor sort, so their rows stay beside the columns that bypass them.
     validated = fetch_table(db, "staging/validated_flights")
-    rows = pa.table(described | {name: validated[name] for name in validated.schema.names})
+    columns = described | dict(zip(validated.schema.names, validated.columns, strict=True))
+    if is_live:
+        news = fetch_table(db, "staging/flight_news")
+        columns |= dict(zip(news.schema.names, news.columns, strict=True)) | {"source_row": values.order}
+    rows = pa.table(columns)
 
     file = np.repeat(np.arange(len(files)), [each.num_rows for each in files])[values.order]
     rank = np.array(source_ranks or [0] * len(files))[file]

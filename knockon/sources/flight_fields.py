@@ -7,6 +7,7 @@ from typing import Any
 
 from knockon.schema.flights import CAUSES
 from knockon.sources.airports import airport_code
+from knockon.sources.carriers import CODE_PATTERN, IATA_CODES
 from knockon.sources.clocks import Clock, read_clock
 from knockon.sources.dates import read_day
 from knockon.sources.values import flag, remembering, whole_number
@@ -28,11 +29,12 @@ TAIL_OF_LETTERS = re.compile("[A-Z]{1,2}-[A-Z]{3,4}|N(?!O|KNO|EED|EXT)[A-Z]{3,5}
 def carrier(text: str) -> str | None:
     """A code that several airlines have used reads "OH (1)" for the earlier ones."""
     match = re.fullmatch(r"[\s\"'.]*([A-Z0-9]{2})[\s\"'.]*(?:\(\d+\))?", text.upper())
-    return match[1] if match else None
+    return match[1] if match else IATA_CODES.get(text.upper())
 
 
 def flight_number(text: str) -> int | None:
-    return _within(whole_number(text), 0, 99_999)
+    """Such as 100, AA100 or AAL 100. The code may be a partner's, so it does not change the carrier."""
+    return _within(whole_number(re.sub(rf"^(?:{CODE_PATTERN})[ -]?(?=\d+$)", "", text.upper())), 0, 99_999)
 
 
 @remembering
@@ -72,7 +74,7 @@ def _within(number: int | None, low: int, high: int) -> int | None:
     return number if number is not None and low <= number <= high else None
 
 
-CLOCKS = ("sched_dep_time", "sched_arr_time", "dep_time", "arr_time", "first_dep_time")
+CLOCKS = ("sched_dep_time", "sched_arr_time", "dep_time", "arr_time", "first_dep_time", "est_dep_time", "est_arr_time")
 DELAYS = ("dep_delay", "arr_delay", "dep_delay_clipped", "arr_delay_clipped", "diverted_arr_delay")
 CAUSE_DELAYS = tuple(f"{cause}_delay" for cause in CAUSES)
 GROUND_TIMES = ("taxi_out", "taxi_in", "gate_return_total", "gate_return_longest")

@@ -57,8 +57,8 @@ class FlightValues:
 
     @cached_property
     def has_stamps(self) -> bool:
-        """Whether any time comes with its own day."""
-        return any(clock and clock.has_day for field in CLOCKS for clock in self.parsed(field).values)
+        """Whether any time comes with its own day or zone."""
+        return any(clock and clock.is_stamp for field in CLOCKS for clock in self.parsed(field).values)
 
     def described(self) -> dict[str, pa.Array]:
         """The columns of `flights` that need no cleaning."""

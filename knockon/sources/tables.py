@@ -24,7 +24,10 @@ class SourceTable:
 
     file: SourceFile
     layout: Layout
-    read_rows: Callable[[], pa.Table]
+    reader: Callable[[Layout], pa.Table]
+
+    def read_rows(self) -> pa.Table:
+        return self.reader(self.layout)
 
     def read(self, date_order: DateOrder | None) -> TextRows:
         rows, layout = concatenated([self.read_rows()]), self.layout
@@ -83,7 +86,7 @@ def _first_table(
         if isinstance(layout, str):
             return PassedOver(file, layout)
         if layout:
-            return SourceTable(file, layout, partial(read, layout))
+            return SourceTable(file, layout, read)
     return PassedOver(file, NO_HEADER)
 
 

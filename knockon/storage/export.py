@@ -1,6 +1,5 @@
 """Write a query's rows to the user's own file."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -9,8 +8,7 @@ import duckdb
 from duckdb import DuckDBPyRelation
 
 from knockon.errors import UserError
-from knockon.schema import Table
-from knockon.storage.database import literal, typed_columns, with_declared_columns
+from knockon.storage.database import literal
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -39,14 +37,9 @@ def export(rows: DuckDBPyRelation, target: Path) -> None:
         draft.replace(target)
 
 
-def export_like(table: Table, rows: pa.Table, target: Path, extra_columns: Sequence[str] = ()) -> None:
-    """Export Arrow rows with the columns, types and order of a declared table."""
+def export_table(rows: pa.Table, target: Path) -> None:
     with duckdb.connect() as db:
-        db.register("exported", rows)
-        complete = db.sql(with_declared_columns(table, "from exported"))
-        export(
-            complete.project(", ".join([typed_columns(table), *extra_columns])).order(", ".join(table.order)), target
-        )
+        export(db.from_arrow(rows), target)
 
 
 def _escape_formulas(rows: DuckDBPyRelation) -> DuckDBPyRelation:

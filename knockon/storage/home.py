@@ -79,13 +79,19 @@ class Home:
         return self.root / "models"
 
     @property
+    def backtests(self) -> Path:
+        """The models of `knockon backtest`, which are never in service."""
+        return self.root / "backtests"
+
+    @property
     def report(self) -> Path:
         return self.root / "report.html"
 
     @property
     def data_folders(self) -> list[Path]:
         """The folders that no export may write into."""
-        return [self.raw, self.staged, self.manifests, self.tables, self.models, self.checks, self.root / "dagster"]
+        stored = [self.raw, self.staged, self.manifests, self.tables, self.models, self.backtests, self.checks]
+        return [*stored, self.root / "dagster"]
 
     @property
     def is_writable(self) -> bool:

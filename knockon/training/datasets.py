@@ -12,7 +12,7 @@ from knockon.errors import UserError
 from knockon.models.target import Target
 from knockon.months import month_of, shift
 from knockon.schema import FEATURES, FLIGHTS, KEY, ROTATIONS
-from knockon.schema.inputs import EXTRA_INPUTS
+from knockon.schema.inputs import FEATURES_AT_ANY_TIME, NON_PAPER_COLUMNS
 from knockon.storage.database import connect, fetch_rows, query, span_of_days
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet, bind_months
@@ -52,17 +52,30 @@ def require_both_classes(home: Home, target: Target, split: Split) -> None:
 
 
 def labelled_rows(
-    home: Home, target: Target, days: tuple[date, date], limit: int, horizon_min: int | None = None
+    home: Home,
+    target: Target,
+    days: tuple[date, date],
+    limit: int,
+    horizon_min: int | None = None,
+    learned: Split | None = None,
 ) -> pa.Table:
-    """About `limit` rows at most, with the papers' inputs and the outcomes."""
-    with connect_to_days(home, target, days, row_limit=limit, only_horizon=horizon_min) as db:
-        unused = ", ".join(column.name for column in EXTRA_INPUTS)
+    """About `limit` rows at most, with the papers' inputs and the outcomes.
+
+    Of the days that are `learned`, only the outcomes that were known when their data ended are given.
+    """
+    variables = {
+        "row_limit": limit,
+        "only_horizon": horizon_min,
+        "last_learned_day": learned and learned.validate_until,
+    }
+    with connect_to_days(home, target, days, 0, **variables) as db:
+        unused = ", ".join(NON_PAPER_COLUMNS)
         return db.sql(query("training/labelled_rows")).project(f"* exclude ({unused})").to_arrow_table()
 
 
 def features_to_score(job: ScoringJob) -> Iterator[pa.Table]:
     with connect(job.home, days=job.days) as db:
-        PartitionSet.ending(job.home, FEATURES, job.month).bind(db)
+        PartitionSet.ending(job.home, FEATURES_AT_ANY_TIME, job.month).bind(db)
         yield from in_batches(db.sql(query("training/features_to_score")))
 
 

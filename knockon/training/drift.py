@@ -5,6 +5,7 @@ from typing import Any
 
 from duckdb import DuckDBPyConnection
 
+from knockon.models.target import ARRIVAL
 from knockon.months import days_of, month_of, shift
 from knockon.schema import FEATURES
 from knockon.schema.evaluation import DRIFT, METRICS
@@ -90,21 +91,24 @@ def _compared_features(month: str, versions: dict[str, Version]) -> PartitionSet
 def _accuracy(db: DuckDBPyConnection, home: Home, month: str, versions: dict[str, Version]) -> list[_Watched]:
     """In a model's first month, its AUC is compared with that of its validation days."""
     on_validation = {
-        (model, int(horizon)): auc
+        (model, target.prefix + "auc", int(horizon)): auc
         for model, version in versions.items()
         for figures in version.training_figures().values()
-        for horizon, auc in figures.get("validation_auc", {}).items()
+        for target in MODELS[model].targets
+        for horizon, auc in figures.get(f"validation_{target.prefix}auc", {}).items()
     }
     _compared_metrics(home, month).bind(db)
     variables = {"month": month, "year_before": shift(month, -12), "fewest_flights": FEWEST_FLIGHTS}
     watched = []
     for model, horizon, metric, value, allowance, usual in fetch_rows(db, "training/watched_accuracy", **variables):
-        labels = metric, model, f"{model} {metric} at {horizon} min"
-        if metric == "calibration_error":
-            detail = f"{model} by {100 * value:.0f} points at {horizon} min"
+        finding = metric.removeprefix(ARRIVAL.prefix)
+        about = model if finding == metric else f"{model} on arrivals"
+        labels = finding, about, f"{model} {metric} at {horizon} min"
+        if finding == "calibration_error":
+            detail = f"{about} by {100 * value:.0f} points at {horizon} min"
             watched.append(_Watched(*labels, value, MOST_CALIBRATION_ERROR + allowance, detail))
-        elif usual := usual or on_validation.get((model, horizon)):
-            detail = f"{model} has an AUC of {value:.2f} at {horizon} min, against {usual:.2f}"
+        elif usual := usual or on_validation.get((model, metric, horizon)):
+            detail = f"{about} has an AUC of {value:.2f} at {horizon} min, against {usual:.2f}"
             watched.append(_Watched(*labels, value, usual - MOST_AUC_LOSS - allowance, detail))
     return watched
 

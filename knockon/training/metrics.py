@@ -5,6 +5,7 @@ from dataclasses import asdict
 from datetime import date
 from typing import Any
 
+import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.models.slices import measure_slices
@@ -38,7 +39,7 @@ def measure(home: Home, month: str) -> bool:
         with connect(home) as db:
             bind_months(db, home, INPUT_TABLES, month, month)
             PartitionSet.of(home, EXTREME_EVENTS).bind(db)
-            versions, metrics = [], []
+            versions, metrics = [], list[Row]()
             for model, version_names, horizons_min in fetch_rows(db, "training/scored_versions"):
                 versions += [Version(home, model, name) for name in version_names]
                 metrics += _metrics(db, model, horizons_min)
@@ -65,15 +66,16 @@ def _input_hash(home: Home, month: str, events: list[Period]) -> str:
     return digest([PartitionSet.ending(home, table, month).output_hash for table in INPUT_TABLES], overlapping)
 
 
-def _metrics(db: DuckDBPyConnection, model: str, horizons_min: list[int]) -> list[Row]:
-    target = MODELS[model].target
-    bind_outcomes(db, target)
-    return [
-        {"model": model, "horizon_min": horizon, "slice": name, "flights": flights, "metric": metric} | asdict(estimate)
-        for horizon in horizons_min
-        for name, flights, estimates in measure_slices(scored_rows(db, model, horizon), target)
-        for metric, estimate in estimates.items()
-    ]
+def _metrics(db: DuckDBPyConnection, model: str, horizons_min: list[int]) -> Iterator[Row]:
+    for target in MODELS[model].targets:
+        bind_outcomes(db, target)
+        for horizon in horizons_min:
+            scored = scored_rows(db, model, horizon)
+            if target is not MODELS[model].target:
+                scored = scored.filter(pc.field(target.p_late).is_valid()).drop_columns("p_cancel")
+            for name, flights, estimates in measure_slices(scored, target):
+                labels = {"model": model, "horizon_min": horizon, "slice": name, "flights": flights}
+                yield from (labels | {"metric": target.prefix + key} | asdict(each) for key, each in estimates.items())
 
 
 def _importances(version: Version) -> Iterator[Row]:

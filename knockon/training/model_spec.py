@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from knockon.models.target import Target
 from knockon.schema import PREDICTIONS, Table
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
-from knockon.training.split import Split
+from knockon.training.split import Split, before_first_cutoff, data_end
 from knockon.training.versions import Version
 
 
@@ -69,6 +69,20 @@ class ModelSpec:
     scoring_inputs: Mapping[Table, int]  # the tables that `predict` reads, each with how many earlier months
     extra_tables: tuple[Table, ...] = ()
     case_index: CaseIndex | None = None
+    other_targets: tuple[Target, ...] = ()  # those that it forecasts besides the one that its steps are given
+    # Whether it keeps a model that has seen only the training days, for cutoffs that lie inside the validation days.
+    has_holdout_model: bool = False
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return self.target, *self.other_targets
+
+    def learned_days(self, home: Home, split: Split) -> Split:
+        return split if self.has_holdout_model else before_first_cutoff(home, split)
+
+    def earliest_cutoff(self, home: Home, split: Split) -> datetime:
+        """The first for which a version on this split has a model that knows nothing later."""
+        return data_end(split.train_until if self.has_holdout_model else self.learned_days(home, split).validate_until)
 
     @property
     def tables(self) -> tuple[Table, ...]:

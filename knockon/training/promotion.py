@@ -1,7 +1,7 @@
 """A new version replaces the current one only if it is no worse on recent days."""
 
 from datetime import date
-from itertools import groupby
+from itertools import groupby, product
 from statistics import fmean
 
 import pyarrow as pa
@@ -19,11 +19,14 @@ from knockon.training.versions import Version
 
 RECENT_DAYS = 7
 METRIC_SIGNS = {"auc": 1, "mae": -1}  # 1 where higher is better
+# With more figures to compare, chance alone would too often make one worse. So those of a further target, such as the
+# arrival, count as worse only by more than this share.
+OTHER_TARGETS_TOLERANCE = 0.005
 
 
 def promote_if_no_worse(model: ModelSpec, version: Version, split: Split) -> str:
     """Put the version in service or set it aside, and return which. One that was set aside before stays so."""
-    version.write_metadata(split, model.settings(version.home))
+    version.write_metadata(split, model.settings(version.home), model.earliest_cutoff(version.home, split))
     if not version.why_set_aside:
         current = version.scorer_of_next_day()
         if current is None or current == version or not (regression := _find_regression(model, version, current)):
@@ -60,11 +63,11 @@ def _find_regression(model: ModelSpec, version: Version, current: Version) -> st
         # The new version has just read the same tables, so the damage is in the current one's own files.
         _set_aside_damaged(version, current)
         return None
-    worse = [
-        f"{name} {new[name]:.4f} against {old[name]:.4f}"
-        for name, sign in METRIC_SIGNS.items()
-        if name in new and name in old and sign * new[name] < sign * old[name]
-    ]
+    worse = []
+    for target, (metric, sign) in product(model.targets, METRIC_SIGNS.items()):
+        name, tolerance = target.prefix + metric, 0 if target is model.target else OTHER_TARGETS_TOLERANCE
+        if name in new and name in old and sign * (old[name] - new[name]) > tolerance * old[name]:
+            worse.append(f"{name} {new[name]:.4f} against {old[name]:.4f}")
     return f"worse than {current.name} on {days[0]} to {days[-1]} ({', '.join(worse)})" if worse else None
 
 
@@ -78,11 +81,14 @@ def _accuracy(model: ModelSpec, version: Version, days: list[date]) -> dict[str,
     index_all_months(model, version)
     jobs = [ScoringJob(version.home, version, model.target, month, [*some]) for month, some in groupby(days, month_of)]
     forecasts = pa.concat_tables(predictions for job in jobs for predictions, *_ in model.predict(job))
-    [(_, scored)] = with_outcomes(version.home, model.target, (days[0], days[-1]), [(version.name, forecasts)])
-    headline = scored.filter(pc.field("is_headline"))
-    by_horizon = [
-        evaluate(headline.filter(pc.field("horizon_min") == horizon), model.target)
-        for horizon in headline["horizon_min"].unique().to_pylist()
-    ]
-    measured = [name for name in METRIC_SIGNS if all(name in metrics for metrics in by_horizon)]
-    return {name: fmean(metrics[name] for metrics in by_horizon) for name in measured}
+    accuracy: dict[str, float] = {}
+    for target in model.targets:
+        [(_, scored)] = with_outcomes(version.home, target, (days[0], days[-1]), [(version.name, forecasts)])
+        headline = scored.filter(pc.field("is_headline"))
+        by_horizon = [
+            evaluate(headline.filter(pc.field("horizon_min") == horizon), target)
+            for horizon in headline["horizon_min"].unique().to_pylist()
+        ]
+        measured = [name for name in METRIC_SIGNS if by_horizon and all(name in metrics for metrics in by_horizon)]
+        accuracy |= {target.prefix + name: fmean(metrics[name] for metrics in by_horizon) for name in measured}
+    return accuracy

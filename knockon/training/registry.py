@@ -1,6 +1,6 @@
 """Every model. Its assets, its versions, its promotion and its place in the commands all follow from its entry."""
 
-from knockon.models.target import DEPARTURE
+from knockon.models.target import ARRIVAL, DEPARTURE
 from knockon.schema import FEATURES, FLIGHTS
 from knockon.schema.predictions import ANALOGS, FORECAST_LEVELS, RETRIEVAL_CASES
 from knockon.training.model_spec import CaseIndex, ModelSpec, Step
@@ -8,12 +8,12 @@ from knockon.training.models import default, tft_dcp, two_stage
 
 DEFAULT = ModelSpec(
     name="default",
-    code_version=2,
+    code_version=3,
     target=DEPARTURE,
     steps=(
         Step(
             asset="default_network",
-            description="The default model's network, which gives the whole distribution of the delay.",
+            description="The default model's networks: the distributions of the departure delay and the time en route.",
             library="pytorch",
             part=default.NETWORK,
             title="default, network",
@@ -34,11 +34,13 @@ DEFAULT = ModelSpec(
     predict=default.predict,
     scoring_inputs={FEATURES: 1, FLIGHTS: 1},
     extra_tables=(FORECAST_LEVELS,),
+    other_targets=(ARRIVAL,),
+    has_holdout_model=True,
 )
 
 TWO_STAGE = ModelSpec(
     name="two_stage",
-    code_version=1,
+    code_version=2,
     target=DEPARTURE,
     steps=(
         Step(
@@ -66,7 +68,7 @@ TWO_STAGE = ModelSpec(
 
 TFT_DCP = ModelSpec(
     name="tft_dcp",
-    code_version=2,
+    code_version=3,
     target=DEPARTURE,
     steps=(
         Step(

@@ -1,8 +1,10 @@
 """Fill one model's share of a month of `predictions`, and of the tables that come with them."""
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from knockon.months import days_of
+from knockon.schema import KEY
 from knockon.storage.database import connect
 from knockon.storage.files import digest
 from knockon.storage.home import Home
@@ -24,11 +26,27 @@ def score(home: Home, model: ModelSpec, month: str) -> bool:
         ]
         if not jobs and not partitions[0].path.exists():
             return False
-        batches = [[with_version(rows, job.version) for rows in batch] for job in jobs for batch in model.predict(job)]
+        batches = [_to_store(batch, job.version) for job in jobs for batch in model.predict(job)]
         with connect(home) as db:
             for index, partition in enumerate(partitions):
                 partition.write_tables(db, [batch[index] for batch in batches], input_hash)
     return True
+
+
+def _to_store(batch: tuple[pa.Table, ...], version: Version) -> list[pa.Table]:
+    """Without the forecasts that the version could make only with hindsight, and without what came with them."""
+    forecasts, *extras = batch
+    is_allowed = pc.field("cutoff_utc") >= version.earliest_cutoff
+    if (withheld := forecasts.filter(~is_allowed)).num_rows:
+        key = [*KEY, "horizon_min"]
+        extras = [
+            _without(rows, withheld.select(key)) if set(key) <= set(rows.column_names) else rows for rows in extras
+        ]
+    return [with_version(rows, version) for rows in (forecasts.filter(is_allowed), *extras)]
+
+
+def _without(rows: pa.Table, keys: pa.Table) -> pa.Table:
+    return rows.join(keys, keys.column_names, join_type="left anti")
 
 
 def is_up_to_date(home: Home, model: ModelSpec, month: str) -> bool:

@@ -1,14 +1,17 @@
 """Which days train a model, which validate it, and which it then scores."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, time, timedelta
 
 from knockon.errors import UserError
+from knockon.months import month_of
+from knockon.rules import DATA_END_MIN
 from knockon.schema import FLIGHTS
 from knockon.storage.database import connect_without_dagster, fetch_rows
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
 
+TRAINING_MONTHS = 12  # where no first month is given
 HELD_OUT_SHARE = 0.15
 MOST_HELD_OUT_DAYS = 31
 
@@ -37,6 +40,25 @@ class Split:
     def __str__(self) -> str:
         scored = f"score up to {self.last_day}" if self.last_day > self.validate_until else "no later day to score yet"
         return f"train from {self.first_day} to {self.train_until}, validate up to {self.validate_until}, {scored}"
+
+
+def data_end(last_day: date) -> datetime:
+    """A model whose data ends with this day has learned nothing that became known later than this."""
+    return datetime.combine(last_day, time()) + timedelta(days=1, minutes=DATA_END_MIN)
+
+
+def before_first_cutoff(home: Home, split: Split) -> Split:
+    """The days that a model with no holdout model may learn from, so that it can score all of the day after the split.
+
+    Where that leaves too few days, the split is kept, and the rows whose cutoffs lie inside it get no forecast.
+    """
+    last = split.validate_until - timedelta(days=-(-max(home.settings.horizons_min) // 1440))
+    days = [
+        day for day in stored_days(home, month_of(split.first_day), month_of(last)) if split.first_day <= day <= last
+    ]
+    if len(days) < 2:
+        return split
+    return Split(split.first_day, min(split.train_until, days[-2]), days[-1], split.last_day)
 
 
 def parse_day(text: str) -> date | None:

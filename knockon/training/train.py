@@ -42,8 +42,18 @@ def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str
 
     Returns what Dagster shows of it.
     """
-    version = version_for(home, model, split)
-    job = TrainingJob(home, version, model.target, split)
+    version = train_part(model, step, version_for(home, model, split), split)
+    with version.reading(step.part) as folder:
+        summary = step.summarise(folder) | {"version": version.name, "split": str(split)}
+    if step is model.steps[-1]:
+        summary["verdict"] = promote_if_no_worse(model, version, split)
+    return summary
+
+
+def train_part(model: ModelSpec, step: Step, version: Version, split: Split) -> Version:
+    """Returns the version that has the part, which is another if a GPU trains again what a CPU cut short."""
+    home = version.home
+    job = TrainingJob(home, version, model.target, model.learned_days(home, split))
     with version.lock():
         if damaged := version.damaged_files(step.part):
             log(f"{damaged[0]} is damaged, so it is trained again")
@@ -57,13 +67,9 @@ def run_step(home: Home, model: ModelSpec, step: Step, split: Split) -> dict[str
             if not version.has_part(earlier.part):
                 raise UserError(f"{earlier.asset} has not been trained on this data and split: materialise it first")
         if not version.has_part(step.part):
-            require_both_classes(home, model.target, split)
+            require_both_classes(home, model.target, job.split)
             with version.writing(step.part) as folder:
                 step.train(replace(job, version=version), folder)
         if step is model.steps[-1]:
             version.checkpoint.unlink(missing_ok=True)
-    with version.reading(step.part) as folder:
-        summary = step.summarise(folder) | {"version": version.name, "split": str(split)}
-    if step is model.steps[-1]:
-        summary["verdict"] = promote_if_no_worse(model, version, split)
-    return summary
+    return version

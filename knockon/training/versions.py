@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from knockon.errors import DamagedError, UserError
 from knockon.months import month_of
 from knockon.storage.files import file_digest, read_json, write_json
 from knockon.storage.home import Home
-from knockon.training.split import Split, stored_days
+from knockon.training.split import Split, data_end, stored_days
 
 CHECKSUMS = ".checksums.json"  # in each part's folder; format 1 began without it
 
@@ -23,6 +23,7 @@ CHECKSUMS = ".checksums.json"  # in each part's folder; format 1 began without i
 @dataclass(frozen=True)
 class _Metadata:
     split: Split
+    earliest_cutoff: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,13 @@ class Version:
         stored: _Metadata | None = read_json(self.folder / "model.json", _Metadata)
         return stored.split if stored else None
 
+    @property
+    def earliest_cutoff(self) -> datetime:
+        """It gives no forecast for an earlier cutoff, since it has learned from what came after."""
+        stored: _Metadata | None = read_json(self.folder / "model.json", _Metadata)
+        # A version that records none learned all of its last day's outcomes, up to the end of the night's flights.
+        return (stored and stored.earliest_cutoff) or data_end(self.split.validate_until) + timedelta(hours=8)
+
     def require_intact(self) -> None:
         damaged = [file for part in sorted(self.folder.glob("[a-z]*/")) for file in self.damaged_files(part.name)]
         if damaged or not self._stored_split:
@@ -123,10 +131,9 @@ class Version:
                     figures[path.parent.name] = about
         return figures
 
-    def write_metadata(self, split: Split, settings: Any) -> None:
-        self._update_metadata(
-            model=self.model, version=self.name, is_simulated=self.home.is_simulated, split=split, settings=settings
-        )
+    def write_metadata(self, split: Split, settings: Any, earliest_cutoff: datetime) -> None:
+        labels = {"model": self.model, "version": self.name, "is_simulated": self.home.is_simulated}
+        self._update_metadata(**labels, split=split, settings=settings, earliest_cutoff=earliest_cutoff)
 
     def put_in_service(self) -> None:
         self._update_metadata(set_aside=None)

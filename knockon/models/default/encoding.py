@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from knockon.models.default.input_groups import InputGroups
-from knockon.models.inputs import Floats, Indices, Inputs
+from knockon.models.inputs import Floats, Indices, Inputs, compress
 from knockon.models.traits import Source
 
 FORCED_DELAY_INPUT = "ready_delay_min"
@@ -18,11 +18,12 @@ SCALES = {"turn_slack_min": (35, 15), "prev1_gap_min": (35, 15), "horizon_min": 
 RAMP_KNOTS = {
     FORCED_DELAY_INPUT: (-60, -30, -15, 0, 15, 30, 60, 120),
     "prev1_gap_min": (30, 45, 60, 90, 180, 400, 800),
+    "horizon_min": (-15, -7, 0, 7),
     "dep_hour": (6, 9, 13, 17, 21, 24),
 }
 ONE_HOT_NUMBERS = ("day_of_week",)
 # The share of training rows that lose each kind of input, so that a forecast can do without it.
-OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.02}
+OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.04}
 
 
 def simulate_outages(matrix: Floats, groups: InputGroups, rng: np.random.Generator) -> Floats:
@@ -101,8 +102,6 @@ def _parameters(entries: list[list[float]] | list[list[int]], size: int) -> Floa
     return np.array(entries, np.float32).reshape(-1, size).T[1:, :, None]
 
 
-def forced_delay(matrix: Floats, inputs: Inputs) -> Floats:
-    """The delay that a late aircraft forces on the flight, or zero."""
-    if FORCED_DELAY_INPUT not in inputs.names:
-        return np.zeros(len(matrix), np.float32)
-    return np.asarray(np.fmax(matrix[:, inputs.names.index(FORCED_DELAY_INPUT)], 0), np.float32)
+def forced_delay(matrix: Floats, inputs: Inputs, shift: Floats) -> Floats:
+    """The delay that a late aircraft forces on the flight, among the shifted bins and on the scale of `compress`."""
+    return compress(np.fmax(inputs.column(matrix, FORCED_DELAY_INPUT) - shift, 0))

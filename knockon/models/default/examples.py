@@ -1,44 +1,42 @@
-"""Training rows, held compactly, and in an order that does not depend on how they were read."""
+"""Training rows, held compactly."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 
-from knockon.models.inputs import Flags, Floats, Indices, Inputs
-from knockon.models.target import delay_of
+from knockon.models.default.input_groups import InputGroups
+from knockon.models.inputs import Flags, Floats, Indices, Inputs, numbers
+from knockon.models.traits import Source, Theme, TraitsByInput
 
 # A model would memorise these. Trailing measures tell it the same things, and work for a new airport or season too.
 LEFT_OUT = ("origin", "dest", "month_of_year")
 # With fewer days of data than this, these inputs only tell the model which day it is.
 FEW_DAYS = 28
 LEFT_OUT_WITH_FEW_DAYS = ("day_of_week", "record_count")
+MOST_MISSING = 0.97
 
 
-def choose_inputs(rows: pa.Table, candidates: Sequence[str]) -> Inputs:
+def choose_inputs(rows: pa.Table, traits: TraitsByInput) -> tuple[Inputs, Inputs]:
+    """For the departure, and for the time en route, which has little to do with the aircraft's earlier legs."""
     left_out = LEFT_OUT + (LEFT_OUT_WITH_FEW_DAYS if len(rows["flight_date"].unique()) < FEW_DAYS else ())
-    return Inputs.fit(rows, [name for name in candidates if name not in left_out], most_missing=0.97)
+    usable = {name: each for name, each in traits.items() if name not in left_out}
+    departure = [name for name, each in usable.items() if each.theme is not Theme.EN_ROUTE]
+    en_route = [name for name, each in usable.items() if Source.TAILS not in each.sources]
+    # The rows are of flights on the gate, so they lack the inputs of a flight that has left.
+    waiting = Inputs.fit(rows, [name for name in en_route if name in rows.column_names], MOST_MISSING)
+    in_flight = [name for name in en_route if name not in rows.column_names]
+    return Inputs.fit(rows, departure, MOST_MISSING), replace(waiting, numeric=[*waiting.numeric, *in_flight])
 
 
 @dataclass(frozen=True)
 class Examples:
     matrix: Floats  # in half precision, which holds whole minutes exactly up to 34 hours
-    delay_min: Floats  # NaN for a flight with no outcome
+    delay_min: Floats  # of the departure; NaN for a flight with no outcome
+    lost_min: Floats  # between the gates
     is_cancelled: Flags
     is_validation: Flags
     order: Indices
-
-    @classmethod
-    def read(cls, batches: Iterable[pa.Table], count: int, inputs: Inputs) -> "Examples":
-        matrix, start, labels = np.empty((count, len(inputs.names)), np.float16), 0, []
-        for rows in batches:
-            matrix[start : start + rows.num_rows] = inputs.matrix(rows).clip(-60_000, 60_000)
-            flags = (rows[name].to_numpy() for name in ("is_cancelled", "is_validation", "sample_hash"))
-            labels.append((delay_of(rows), *flags))
-            start += rows.num_rows
-        delay, is_cancelled, is_validation, sample_hash = map(np.concatenate, zip(*labels, strict=True))
-        return cls(matrix, delay, is_cancelled, is_validation, np.argsort(sample_hash))
 
     def rows(self, validation: bool | None = None) -> Indices:
         """The rows with an outcome, in a fixed random order: of the validation days, the training days, or both."""
@@ -49,3 +47,23 @@ class Examples:
 
     def floats(self, rows: Indices) -> Floats:
         return self.matrix[rows].astype(np.float32)
+
+
+class ExampleCollector:
+    def __init__(self, inputs: Inputs, groups: InputGroups) -> None:
+        self.inputs, self.groups = inputs, groups
+        self._matrix, self._count = np.empty((0, len(inputs.names)), np.float16), 0
+        self._labels: list[tuple[np.ndarray, ...]] = []
+
+    def add(self, rows: pa.Table, is_validation: Flags) -> None:
+        start, self._count = self._count, self._count + rows.num_rows
+        # This grows the array in place. Joining the pieces at the end would need twice the memory.
+        self._matrix.resize((self._count, len(self.inputs.names)), refcheck=False)
+        self._matrix[start:] = self.groups.blank_unknown_aircraft(self.inputs.matrix(rows), rows).clip(-60_000, 60_000)
+        outcomes = numbers(rows, "delay_min"), numbers(rows, "lost_min"), rows["is_cancelled"].to_numpy()
+        self._labels.append((*outcomes, is_validation))
+
+    def examples(self) -> Examples:
+        delay, lost, is_cancelled, is_validation = map(np.concatenate, zip(*self._labels, strict=True))
+        order = np.random.default_rng(0).permutation(self._count)
+        return Examples(self._matrix, delay, lost, is_cancelled, is_validation, order)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from knockon.models.inputs import Flags, Floats
 from knockon.models.traits import InputTraits, Source, Theme, TraitsByInput
@@ -19,6 +20,12 @@ class InputGroups:
 
     def made_from(self, source: Source) -> Flags:
         return np.array([source in each.sources for each in self.traits])
+
+    def blank_unknown_aircraft(self, matrix: Floats, rows: pa.Table) -> Floats:
+        """A flight with no tail loses all that comes from tails, in place, as some training rows do."""
+        unknown = np.flatnonzero(rows["leg_number"].is_null())
+        matrix[np.ix_(unknown, np.flatnonzero(self.made_from(Source.TAILS)))] = np.nan
+        return matrix
 
     def without_tails(self, matrix: Floats) -> Floats:
         """A blank tail nearly always means a cancellation, so nothing that comes from tails may forecast one."""

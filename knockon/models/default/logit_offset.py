@@ -1,28 +1,68 @@
-"""Keep the chances calibrated through a season that training never saw, from how the past week's forecasts did."""
+"""Keep the chances calibrated in a season that training never saw, from how the past days' forecasts did."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from knockon.models.calibration import offset_for_mean
 from knockon.models.inputs import Flags, Floats
+from knockon.rules import OFFSET_DAYS, OFFSET_HORIZON_MIN
 
-WINDOW_DAYS = 7
-FEWEST_DAYS, FEWEST_FLIGHTS_A_DAY = 3, 50
+# The past day's error is partly that day's weather, which passes, so only this share of it is carried forward.
+CARRIED_SHARE = 0.5
+PRIOR_WEIGHT = 30  # as much as about 200 flights give, so that a few flights move nothing far
+FEWEST_DAYS, LEAST_WEIGHT_A_DAY = 3, 10
+MOST = 1.5
 
 
-def logit_offset(chance: Floats, is_late: Flags, age_days: Floats) -> float:
-    """What to add to the log odds for these forecasts to have been right on an average day.
+@dataclass(frozen=True)
+class RecentForecasts:
+    """Forecasts with no offset, of flights whose outcomes became known. Times are minutes since 1970."""
 
-    A season moves every day alike and a storm moves only a few, so the offset shrinks as far as the days disagree.
-    """
-    chance = chance.astype(float).clip(1e-6, 1 - 1e-6)
-    logit, days = np.log(chance / (1 - chance)), (age_days // 1 == age for age in range(WINDOW_DAYS))
-    offsets = [
-        offset_for_mean(logit[day], (is_late[day].sum() + 0.5) / (day.sum() + 1))
-        for day in days
-        if day.sum() >= FEWEST_FLIGHTS_A_DAY
-    ]
-    if len(offsets) < FEWEST_DAYS:
-        return 0.0
-    mean, variance = np.mean(offsets), np.var(offsets, ddof=1) / len(offsets)
-    shrunk = mean - variance / mean if mean**2 > variance else 0  # James-Stein shrinkage
-    return float(shrunk * min(float(age_days.max()) / WINDOW_DAYS, 1))
+    chance: Floats
+    is_late: Flags
+    horizon_min: Floats
+    known_at: Floats
+    is_season_sample: Flags
+
+    def offsets(self, cutoff: Floats, horizon_min: Floats) -> Floats:
+        """What to add to each forecast's log odds. It changes on the hour, and is interpolated between horizons.
+
+        It has two parts. The season is the error that the past week's days agree on. Close to departure the inputs
+        show the season themselves. The other part follows the past day's error beyond the season.
+        """
+        horizons, result = np.unique(self.horizon_min), np.zeros(len(cutoff))
+        hours, hour_index = np.unique(cutoff // 60 * 60, return_inverse=True)
+        past_day = np.zeros(len(hours))
+        for horizon, marks in zip(horizons.tolist(), np.eye(len(horizons)), strict=True):
+            is_at_horizon, season = self.horizon_min == horizon, np.zeros(len(hours))
+            if horizon >= OFFSET_HORIZON_MIN:
+                errors, weights = self._daily_sums(is_at_horizon & self.is_season_sample, hours)
+                season = _agreed(errors / weights.clip(min=LEAST_WEIGHT_A_DAY), weights >= LEAST_WEIGHT_A_DAY)
+            # The errors of longer forecasts are mostly weather that they could not see, so those keep the last one.
+            if horizon <= OFFSET_HORIZON_MIN:
+                (error, *_), (weight, *_) = self._daily_sums(is_at_horizon, hours)
+                past_day = CARRIED_SHARE * (error - season * weight) / (weight + PRIOR_WEIGHT)
+            result += np.interp(horizon_min, horizons, marks) * (season + past_day).clip(-MOST, MOST)[hour_index]
+        return result.round(4)
+
+    def _daily_sums(self, is_chosen: Flags, moments: Floats) -> tuple[Floats, Floats]:
+        """Errors and weights, each [days back, moments]. Their ratio is about the offset that makes that day right."""
+        rows = np.flatnonzero(is_chosen)
+        rows = rows[np.argsort(self.known_at[rows], kind="stable")]
+        chance = self.chance[rows].astype(float)
+        ends = self.known_at[rows].searchsorted(moments - 1440 * np.arange(OFFSET_DAYS + 1)[:, None], side="right")
+        error, weight = (
+            -np.diff(np.concatenate([[0], each.cumsum()])[ends], axis=0)
+            for each in (self.is_late[rows] - chance, chance * (1 - chance))
+        )
+        return error, weight
+
+
+def _agreed(errors: Floats, is_measured: Flags) -> Floats:
+    """A season moves every day alike and a storm moves only a few, so the mean shrinks as far as the days disagree."""
+    days = is_measured.sum(axis=0).clip(min=2)
+    mean = (errors * is_measured).sum(axis=0) / days
+    # Neighbouring days share their weather, so they count as half as many.
+    variance = 2 * (((errors - mean) * is_measured) ** 2).sum(axis=0) / (days - 1) / days
+    kept = (1 - variance / np.maximum(mean**2, 1e-12)).clip(min=0)  # James-Stein shrinkage
+    return np.asarray(np.where(days >= FEWEST_DAYS, mean * kept * days / OFFSET_DAYS, 0))

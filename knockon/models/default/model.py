@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +14,41 @@ from threadpoolctl import threadpool_limits
 
 from knockon.models.calibration import Platt
 from knockon.models.default.distribution import Bins, Distribution
+from knockon.models.default.en_route import EnRouteModel
 from knockon.models.default.encoding import forced_delay
 from knockon.models.default.input_groups import InputGroups
-from knockon.models.default.network import attributions, heads, hidden_states
-from knockon.models.default.reasons import reasons_in_words
+from knockon.models.default.network import attributions, chunks, heads, hidden_states
+from knockon.models.default.reasons import minutes_by_theme, reasons_in_words
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.inputs import Floats, Inputs, compress, numbers
-from knockon.models.target import Target
-from knockon.models.traits import TraitsByInput
+from knockon.models.target import DEPARTURE
 
-ROWS_PER_THREAD = 8192
-CHUNK_ROWS = 1024  # the activations of this many rows stay in the CPU's cache
-TREES_FILE, HOLDOUT_TREES_FILE, CANCELLATION_FILE = "late.ubj", "trial.ubj", "cancellation.ubj"
+ROWS_PER_THREAD = 4096
+BINS = Bins(DEPARTURE)
+# Whatever the validation days decide is hidden from the holdout model, so it blends by this fixed share.
+HOLDOUT_TREE_SHARE = 0.35
+
+
+@dataclass(frozen=True)
+class Trees:
+    late: xgboost.Booster
+    cancellation: xgboost.Booster
+
+    @staticmethod
+    def paths(folder: Path, holdout: bool) -> list[Path]:
+        names = ("trial.ubj", "cancellation_holdout.ubj") if holdout else ("late.ubj", "cancellation.ubj")
+        return [folder / name for name in names]
+
+    def save(self, folder: Path, holdout: bool) -> None:
+        for booster, path in zip((self.late, self.cancellation), self.paths(folder, holdout), strict=True):
+            booster.save_model(path)
+
+    @classmethod
+    def load(cls, folder: Path, holdout: bool) -> "Trees":
+        """A version with one set of trees for cancellations stores no forecast by its holdout model."""
+        late, cancellation = cls.paths(folder, holdout)
+        cancellation = cancellation if cancellation.exists() else cls.paths(folder, holdout=False)[1]
+        return cls(*(xgboost.Booster({"nthread": 1}, model_file=path) for path in (late, cancellation)))
 
 
 @dataclass(frozen=True)
@@ -36,109 +59,113 @@ class Blend:
     horizons_min: list[float]  # the shortest and the longest that it has learned
     about: dict[str, Any]  # figures from training
 
+    def without_validation(self) -> "Blend":
+        return replace(self, tree_share=HOLDOUT_TREE_SHARE, calibration=Platt.identity())
+
+    def save(self, folder: Path) -> None:
+        (folder / "blend.json").write_text(json.dumps(asdict(self), indent=1))
+
+    @classmethod
+    def load(cls, folder: Path, holdout: bool) -> "Blend":
+        stored = json.loads((folder / "blend.json").read_text())
+        blend = cls(**stored | {"calibration": Platt(**stored["calibration"])})
+        return blend.without_validation() if holdout else blend
+
 
 @dataclass(frozen=True)
 class DefaultModel:
     network: StoredNetwork
-    trees: xgboost.Booster
-    cancellation: xgboost.Booster
+    trees: Trees
     blend: Blend
-    groups: InputGroups
-    bins: Bins
+    en_route: EnRouteModel | None  # None if it had no arrivals to learn from
 
     @property
     def inputs(self) -> Inputs:
         return self.network.inputs
 
+    @property
+    def groups(self) -> InputGroups:
+        return self.network.groups
+
     def matrix(self, rows: pa.Table) -> Floats:
         """A horizon beyond those that the model has learned counts as the nearest of them."""
-        matrix = self.inputs.matrix(rows)
-        horizon = matrix[:, self.inputs.names.index("horizon_min")]
+        matrix = self.network.matrix(rows)
+        horizon = self.inputs.column(matrix, "horizon_min")
         horizon.clip(*self.blend.horizons_min, out=horizon)
         return matrix
 
-    def logits(self, matrix: Floats) -> tuple[Floats, Floats, Floats]:
+    def logits(self, matrix: Floats, shift: Floats) -> tuple[Floats, Floats, Floats]:
         """The network's log odds of late, the trees' log odds of late, and the network's logits for the bins."""
-        late, bins, middles = [], [], compress(self.bins.middles)
-        for chunk in _chunks(matrix):
+        late, bins, middles = [], [], compress(BINS.middles)
+        for chunk, forced in zip(chunks(matrix), chunks(forced_delay(matrix, self.inputs, shift)), strict=True):
             outputs = hidden_states(self.network.layers, self.network.encoder.encode(chunk))[-1]
-            late_logits, bin_logits = heads(outputs, compress(forced_delay(chunk, self.inputs)), middles)
+            late_logits, bin_logits = heads(outputs, forced, middles)
             late.append(late_logits.mean(axis=0))
             bins.append(bin_logits.mean(axis=0))
-        by_trees = self.trees.inplace_predict(np.ascontiguousarray(matrix), predict_type="margin")
+        by_trees = self.trees.late.inplace_predict(np.ascontiguousarray(matrix), predict_type="margin")
         return np.concatenate(late), by_trees, np.concatenate(bins)
 
-    def distribution(
-        self, rows: pa.Table, logit_offset: Floats | float = 0, matrix: Floats | None = None
-    ) -> Distribution:
-        by_network, by_trees, bin_logits = self.logits(self.matrix(rows) if matrix is None else matrix)
-        horizon, blended = numbers(rows, "horizon_min"), by_network + self.blend.tree_share * (by_trees - by_network)
-        late = self.blend.calibration.logit(blended, horizon) + logit_offset
-        return Distribution.of(self.bins, late.astype(np.float32), bin_logits, horizon)
+    def distribution(self, matrix: Floats, horizon_min: Floats, logit_offset: Floats | float = 0) -> Distribution:
+        by_network, by_trees, bin_logits = self.logits(matrix, BINS.shift_for(horizon_min))
+        blended = by_network + self.blend.tree_share * (by_trees - by_network)
+        late = self.blend.calibration.logit(blended, horizon_min) + logit_offset
+        return Distribution.of(BINS, late.astype(np.float32), bin_logits, horizon_min)
 
-    def predict(self, rows: pa.Table, logit_offset: Floats) -> dict[str, Floats]:
-        """The numeric columns of `predictions`."""
+    def departure(self, rows: pa.Table, logit_offset: Floats) -> Distribution:
+        def forecast(part: slice) -> Distribution:
+            return self.distribution(self.matrix(rows[part]), numbers(rows[part], "horizon_min"), logit_offset[part])
+
+        parts = in_parallel(forecast, rows.num_rows)
+        fields = ([getattr(part, name) for part in parts] for name in ("survival", "floor", "shift"))
+        return Distribution(BINS, *(np.concatenate(pieces, axis=-1) for pieces in fields))
+
+    def predict(self, rows: pa.Table, departure: Distribution) -> dict[str, Floats]:
+        """The numeric columns of `predictions`, given the rows' forecasts of departure."""
 
         def predict_part(part: slice) -> dict[str, Floats]:
-            matrix = self.matrix(rows[part])
-            p_cancel = self.cancellation.inplace_predict(self.groups.without_tails(matrix))
-            return self.distribution(rows[part], logit_offset[part], matrix).summary() | {"p_cancel": p_cancel}
+            leaving = departure.take(np.arange(rows.num_rows)[part])
+            arriving = self.en_route.arrival(rows[part], leaving).summary() if self.en_route else {}
+            return leaving.summary() | arriving | {"p_cancel": self._cancellation(self.matrix(rows[part]))}
 
-        parts = _in_parallel(predict_part, rows.num_rows)
+        parts = in_parallel(predict_part, rows.num_rows)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
+    def _cancellation(self, matrix: Floats) -> Floats:
+        """BTS shows a cancelled flight as overdue for an hour, so being overdue must not count as a sign of it."""
+        horizon = self.inputs.column(matrix, "horizon_min")
+        horizon.clip(min=1, out=horizon)
+        return np.asarray(self.trees.cancellation.inplace_predict(self.groups.without_tails(matrix)))
+
     def attributions(self, matrix: Floats) -> Floats:
-        """[flights, inputs]: each input's part in the blended log odds of late, against a typical flight."""
+        """[flights, inputs]: each input's part in the network's log odds of late, against a typical flight.
+
+        The network is at least half of the blend. The trees' own attributions would take three times as long.
+        """
         encoder, baseline = self.network.encoder, np.array(self.blend.baseline, np.float32)
         to_inputs = np.eye(matrix.shape[1], dtype=np.float32)[encoder.sources]
-        by_network = np.concatenate(
-            [attributions(self.network.layers, encoder.encode(part), baseline) @ to_inputs for part in _chunks(matrix)]
+        return np.concatenate(
+            [attributions(self.network.layers, encoder.encode(part), baseline) @ to_inputs for part in chunks(matrix)]
         )
-        # Saabas's method credits each split on a row's path. Exact Shapley values are too slow for every forecast.
-        by_trees = self.trees.predict(xgboost.DMatrix(matrix, nthread=1), pred_contribs=True, approx_contribs=True)
-        return np.asarray(by_network + self.blend.tree_share * (by_trees[:, :-1] - by_network))
 
-    def reasons(self, rows: pa.Table) -> pa.ChunkedArray:
+    def reasons(self, rows: pa.Table, departure: Distribution) -> pa.ChunkedArray:
         to_themes = self.groups.theme_matrix
 
         def explain_part(part: slice) -> pa.Array:
             slope = self.blend.calibration.slope(numbers(rows[part], "horizon_min"))
-            by_theme = self.attributions(self.matrix(rows[part])) @ to_themes
-            return reasons_in_words(slope[:, None] * by_theme, rows[part])
+            effects = slope[:, None] * (self.attributions(self.matrix(rows[part])) @ to_themes)
+            minutes = minutes_by_theme(effects, departure.take(np.arange(rows.num_rows)[part]), rows[part])
+            return reasons_in_words(minutes, rows[part])
 
-        return pa.chunked_array(_in_parallel(explain_part, rows.num_rows))
+        return pa.chunked_array(in_parallel(explain_part, rows.num_rows))
 
     def embed(self, matrix: Floats) -> Floats:
         """The last hidden layer as unit vectors. Flights that the network treats alike lie close together in it."""
         state = hidden_states(self.network.layers, self.network.encoder.encode(matrix))[-2][0].clip(min=0)
         return np.asarray(state / (np.linalg.norm(state, axis=1, keepdims=True) + 1e-9))
 
-    def save(self, folder: Path, holdout_trees: xgboost.Booster) -> None:
-        holdout_trees.save_model(folder / HOLDOUT_TREES_FILE)
-        self.trees.save_model(folder / TREES_FILE)
-        self.cancellation.save_model(folder / CANCELLATION_FILE)
-        (folder / "blend.json").write_text(json.dumps(asdict(self.blend), indent=1))
 
-    @classmethod
-    def load(
-        cls, network: StoredNetwork, folder: Path, target: Target, traits: TraitsByInput, holdout: bool = False
-    ) -> "DefaultModel":
-        """The holdout model is this one as it was before it learned from the validation days."""
-        stored = json.loads((folder / "blend.json").read_text())
-        blend = Blend(**stored | {"calibration": Platt(**stored["calibration"])})
-        trees, cancellation = (
-            xgboost.Booster({"nthread": 1}, model_file=folder / name)
-            for name in (HOLDOUT_TREES_FILE if holdout else TREES_FILE, CANCELLATION_FILE)
-        )
-        return cls(network, trees, cancellation, blend, InputGroups.of(network.inputs.names, traits), Bins(target))
-
-
-def _in_parallel[Result](work: Callable[[slice], Result], rows: int) -> list[Result]:
+def in_parallel[Result](work: Callable[[slice], Result], rows: int) -> list[Result]:
     """Give each core a part of the rows. The threads of BLAS and XGBoost would be idle while plain NumPy runs."""
     parts = [slice(start, start + ROWS_PER_THREAD) for start in range(0, rows, ROWS_PER_THREAD)]
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(work, parts))
-
-
-def _chunks(matrix: Floats) -> list[Floats]:
-    return np.split(matrix, range(CHUNK_ROWS, len(matrix), CHUNK_ROWS))

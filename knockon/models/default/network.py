@@ -11,6 +11,11 @@ from knockon.models.inputs import Floats
 Layers = Sequence[Any]
 # The outputs before the bins' are the log odds of late, and the sharpness and the position of the peak.
 EXTRA_OUTPUTS = 3
+CHUNK_ROWS = 1024  # the activations of this many rows stay in the CPU's cache
+
+
+def chunks(matrix: Floats) -> list[Floats]:
+    return np.split(matrix, range(CHUNK_ROWS, len(matrix), CHUNK_ROWS))
 
 
 def hidden_states(layers: Layers, encoded: Any) -> list[Any]:

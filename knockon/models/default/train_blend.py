@@ -1,6 +1,6 @@
 """Train the trees, and use the validation days to weigh them against the network and to calibrate the blend."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,13 +8,11 @@ import xgboost
 
 from knockon.models.calibration import Platt, sigmoid
 from knockon.models.default.config import DefaultConfig
-from knockon.models.default.distribution import Bins
 from knockon.models.default.encoding import simulate_outages
 from knockon.models.default.examples import Examples
 from knockon.models.default.input_groups import InputGroups
-from knockon.models.default.model import Blend, DefaultModel
+from knockon.models.default.model import BINS, Blend, DefaultModel, Trees
 from knockon.models.default.stored_network import StoredNetwork
-from knockon.models.evaluation import BINARY, binary_rows, evaluate
 from knockon.models.inputs import Flags, Floats, Indices
 from knockon.models.loss_curves import CURVE_ROWS, tree_loss_curve
 
@@ -36,47 +34,53 @@ def train_blend(
     examples: Examples,
     holdout_network: StoredNetwork,
     network: StoredNetwork,
-    groups: InputGroups,
-    bins: Bins,
+    horizons_min: Sequence[int],
     config: DefaultConfig,
     report: Callable[[str], None],
-) -> tuple[DefaultModel, xgboost.Booster]:
-    """Returns the model, which has learned from the validation days too, and the holdout model's trees."""
-    late = examples.delay_min > bins.target.late_above_min
+) -> tuple[Trees, Trees, Blend]:
+    """Returns the holdout model's trees, the trees that have learned from the validation days too, and the blend."""
+    late = examples.delay_min > BINS.target.late_above_min
+    horizon = network.inputs.column(examples.matrix, "horizon_min").astype(np.float32)
     report(f"growing trees on {len(examples.rows()):,} rows")
-    holdout_trees, trees, cancellation = _train_trees(examples, late, groups, config)
+    holdout_trees, trees = (
+        _train_trees(examples, rows, late, horizon, network.groups, config)
+        for rows in (examples.order[~examples.is_validation[examples.order]], examples.order)
+    )
 
-    validation = examples.rows(validation=True)
-    matrix, validation_late = examples.floats(validation), late[validation]
-    horizon = matrix[:, network.inputs.names.index("horizon_min")]
-    sample = examples.floats(examples.rows()[:BASELINE_ROWS])
+    training, validation = examples.rows(validation=False), examples.rows(validation=True)
+    sample = examples.floats(training[horizon[training] > 0][:BASELINE_ROWS])
     baseline = network.encoder.encode(sample).mean(axis=0).tolist()
-    blend = Blend(0, Platt.identity(), baseline, [float(horizon.min()), float(horizon.max())], {})
+    blend = Blend(0, Platt.identity(), baseline, [float(horizon[training].min()), float(horizon[training].max())], {})
 
-    holdout_model = DefaultModel(holdout_network, holdout_trees, cancellation, blend, groups, bins)
-    by_network, by_trees, _ = holdout_model.logits(matrix)
+    # Each row is calibrated with those at the nearest horizon, counted by ratio.
+    validation = validation[horizon[validation] > 0]
+    distance = abs(np.log(horizon[validation, None] / np.array(horizons_min)))
+    matrix, validation_late, nearest = (
+        examples.floats(validation),
+        late[validation],
+        np.take(horizons_min, distance.argmin(1)),
+    )
+    holdout_model = DefaultModel(holdout_network, holdout_trees, blend, None)
+    by_network, by_trees, _ = holdout_model.logits(matrix, np.zeros(len(matrix), np.float32))
     candidates = by_network + TREE_SHARES[:, None] * (by_trees - by_network)
     best = np.argmin([np.mean((sigmoid(logit) - validation_late) ** 2) for logit in candidates])
     logit = candidates[best]
     # The validation days tell how confident the blend may be. How late they happened to be must not carry over.
-    calibration = Platt.fit(logit, validation_late, horizon).with_mean_unchanged(logit, horizon)
+    calibration = Platt.fit(logit, validation_late, nearest).with_mean_unchanged(logit, nearest)
 
     blend = replace(blend, tree_share=TREE_SHARES[best].item(), calibration=calibration)
-    model = DefaultModel(network, trees, cancellation, blend, groups, bins)
-    importance = abs(model.attributions(sample)).mean(axis=0)
-    blend.about["validation_auc"] = _auc_by_horizon(sigmoid(logit), validation_late, horizon)
+    importance = abs(DefaultModel(network, trees, blend, None).attributions(sample)).mean(axis=0)
     blend.about["gain"] = dict(zip(network.inputs.names, importance.tolist(), strict=True))
-    training = examples.rows(validation=False)[:CURVE_ROWS]
+    shown = training[horizon[training] > 0][:CURVE_ROWS]
     blend.about["loss_curve"] = tree_loss_curve(
-        holdout_trees, (examples.floats(training), late[training]), (matrix, validation_late)
+        holdout_trees.late, (examples.floats(shown), late[shown]), (matrix, validation_late)
     )
-    return model, holdout_trees
+    return holdout_trees, trees, blend
 
 
 def _train_trees(
-    examples: Examples, late: Flags, groups: InputGroups, config: DefaultConfig
-) -> tuple[xgboost.Booster, xgboost.Booster, xgboost.Booster]:
-    """Trees for late on the training days, trees for late on all the days, and trees for cancelled."""
+    examples: Examples, rows: Indices, late: Flags, horizon: Floats, groups: InputGroups, config: DefaultConfig
+) -> Trees:
     rng, seed = np.random.default_rng(config.seed), {"seed": config.seed}
 
     def inputs_of(rows: Indices) -> Floats:
@@ -87,19 +91,14 @@ def _train_trees(
 
     # Without these constraints, the trees would use the measures of other flights' delays to recognise each day.
     monotone = LATE_PARAMETERS | {"monotone_constraints": groups.effects}
-    holdout_trees, trees = (
-        train(monotone, inputs_of(rows), late[rows], config.trees)
-        for rows in (examples.rows(validation=False), examples.rows())
-    )
+    undecided = rows[~np.isnan(examples.delay_min[rows]) & (horizon[rows] > -BINS.target.late_above_min)]
+    not_due = rows[horizon[rows] > 0]
+    is_cancelled = examples.is_cancelled[not_due]
     # The prior keeps the starting value above zero in a month with no cancellations.
-    prior = {"base_score": (examples.is_cancelled.sum() + 1) / (len(examples.is_cancelled) + 100)}
-    scheduled = groups.without_tails(inputs_of(examples.order))
-    is_cancelled = examples.is_cancelled[examples.order]
-    return holdout_trees, trees, train(CANCELLATION_PARAMETERS | prior, scheduled, is_cancelled, config.trees // 5)
-
-
-def _auc_by_horizon(chance: Floats, late: Flags, horizon: Floats) -> dict[str, float | None]:
-    return {
-        str(int(value)): evaluate(binary_rows(chance[horizon == value], late[horizon == value]), BINARY).get("auc")
-        for value in np.unique(horizon)
-    }
+    prior = {"base_score": (is_cancelled.sum() + 1) / (len(is_cancelled) + 100)}
+    return Trees(
+        train(monotone, inputs_of(undecided), late[undecided], config.trees),
+        train(
+            CANCELLATION_PARAMETERS | prior, groups.without_tails(inputs_of(not_due)), is_cancelled, config.trees // 5
+        ),
+    )

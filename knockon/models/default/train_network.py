@@ -1,4 +1,4 @@
-"""Train the network. This is the only module of the default model that needs torch."""
+"""Train one of the two networks. This imports torch."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,23 +9,18 @@ from itertools import pairwise
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from knockon.models.default.config import DefaultConfig
-from knockon.models.default.distribution import Bins
-from knockon.models.default.encoding import Encoder, apply_outages, draw_outages, forced_delay, simulate_outages
+from knockon.models.default.encoding import Encoder, apply_outages, draw_outages, simulate_outages
 from knockon.models.default.examples import Examples
 from knockon.models.default.input_groups import InputGroups
-from knockon.models.default.network import EXTRA_OUTPUTS, heads, hidden_states
+from knockon.models.default.network import hidden_states
+from knockon.models.default.objectives import Objective
 from knockon.models.devices import CPU, TrainingStep, choose_device, name_of
-from knockon.models.inputs import Floats, Indices, Inputs, compress
+from knockon.models.inputs import Floats, Indices, Inputs
 from knockon.models.loss_curves import CURVE_POINTS, Curve
 from knockon.models.traits import Source
 
-# Few rows get an ensemble of three narrow networks, whose mean is steadier. Many rows get one wide network. Each shape
-# is the number of networks and their two widths, and both score at the same speed.
-MANY_ROWS = 3_000_000
-NARROW, WIDE = (3, 192, 96), (1, 384, 192)
 LEARNING_RATE, WEIGHT_DECAY = 3e-3, 0.05
 BATCH, FEWEST_STEPS, CHUNK_ROWS = 1024, 500, 4096
 ENCODING_THREADS = 4
@@ -36,38 +31,38 @@ def train_network(
     examples: Examples,
     inputs: Inputs,
     groups: InputGroups,
-    bins: Bins,
+    objective: Objective,
     config: DefaultConfig,
     report: Callable[[str], None],
 ) -> tuple[Encoder, list[Floats], list[Floats], Curve]:
     """Returns the encoder, the holdout network, which saw only the training days, and it fine-tuned on all the days."""
     rng, training = np.random.default_rng(config.seed), examples.rows(validation=False)
     encoder = Encoder.fit(simulate_outages(examples.floats(training[:100_000]), groups, rng), inputs)
-    members, *widths = WIDE if len(training) >= MANY_ROWS else NARROW
+    members, *widths = objective.wide if len(training) >= objective.many_rows else objective.narrow
     device = choose_device(config.device, report)
     torch.manual_seed(config.seed)
     layers = [
         part.to(device).requires_grad_()
-        for size, out in pairwise([len(encoder.sources), *widths, EXTRA_OUTPUTS + len(bins.middles)])
+        for size, out in pairwise([len(encoder.sources), *widths, objective.outputs])
         for part in ((2 * torch.rand(members, size, out) - 1) / size**0.5, torch.zeros(members, 1, out))
     ]
-    samples = min(config.epochs * len(training), config.network_samples)
+    samples = min(config.epochs * len(training), int(objective.share_of_samples * config.network_samples))
     batch = int(np.clip(samples // FEWEST_STEPS, 32, BATCH))
     dropout = float(np.clip(0.15 * (500_000 / len(training)) ** 0.5, 0.03, 0.25))
     # Each step takes its dropout masks from a random place in this pool, which is much quicker than drawing new ones.
     masks = ((torch.rand(8 * BATCH + members, len(encoder.sources)) > dropout) / (1 - dropout)).to(device)
-    middles = torch.from_numpy(compress(bins.middles)).to(device)
+    constants = [torch.from_numpy(each).to(device) for each in objective.constants()]
 
-    def loss(encoded: Tensor, forced: Tensor, true_bins: Tensor, *member_masks: Tensor) -> Tensor:
-        outputs = hidden_states(layers, torch.stack([encoded * mask for mask in member_masks]))[-1]
-        return _loss(*heads(outputs, forced, middles), true_bins, bins.punctual_count)
+    def loss(encoded: Tensor, *labels_and_masks: Tensor) -> Tensor:
+        outputs = hidden_states(layers, torch.stack([encoded * mask for mask in labels_and_masks[-members:]]))[-1]
+        return objective.loss(outputs, list(labels_and_masks[:-members]), constants)
 
     curve: Curve = []
     take_step = TrainingStep(loss, [{"params": layers, "weight_decay": WEIGHT_DECAY}], device)
 
     def encode(chunk: Indices, outages: dict[Source, Indices]) -> list[Tensor]:
         matrix = apply_outages(torch.from_numpy(examples.matrix[chunk]).float().numpy(), groups, outages)
-        parts = encoder.encode(matrix), compress(forced_delay(matrix, inputs)), bins.index_of(examples.delay_min[chunk])
+        parts = encoder.encode(matrix), *objective.labels(examples, chunk, matrix, inputs)
         return [torch.from_numpy(part) for part in parts]
 
     def batches(rows: Indices, count: int) -> Iterator[tuple[Tensor, ...]]:
@@ -94,7 +89,7 @@ def train_network(
                 report(f"step {step + 1:,} of {steps:,}")
         return [layer.detach().cpu().numpy().copy() for layer in layers]
 
-    report(f"training the network on {len(training):,} rows, on {name_of(device)}")
+    report(f"training the network for {objective.name} on {len(training):,} rows, on {name_of(device)}")
     holdout_layers = optimise(training, samples, LEARNING_RATE)
     # The validation days are the newest, and the network has not seen them yet, so they are drawn twice as often.
     all_days = np.concatenate([examples.rows(), examples.rows(validation=True)])
@@ -110,11 +105,3 @@ def _run_ahead(tasks: Iterable[Callable[[], list[Tensor]]]) -> Iterator[list[Ten
             if len(started) > 2 * ENCODING_THREADS:
                 yield started.popleft().result()
         yield from (each.result() for each in started)
-
-
-def _loss(late_logit: Tensor, bin_logits: Tensor, true_bins: Tensor, punctual_count: int) -> Tensor:
-    """The negative log likelihood of being late or punctual, and of the bin within that side."""
-    is_late, true_bins = (true_bins >= punctual_count).expand_as(late_logit), true_bins.expand_as(late_logit)
-    sides = [side.log_softmax(-1) for side in bin_logits.tensor_split([punctual_count], dim=-1)]
-    within_side = torch.cat(sides, dim=-1).gather(-1, true_bins[..., None]).mean()
-    return functional.binary_cross_entropy_with_logits(late_logit, is_late.float()) - within_side

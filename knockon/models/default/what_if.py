@@ -26,12 +26,17 @@ class Hold:
 
 
 def impose(
-    before: Distribution, added_min: Floats, holds: Sequence[Hold], follows: Flags, slack_min: Floats
+    before: Distribution,
+    added_min: Floats,
+    least_median_min: Floats,
+    holds: Sequence[Hold],
+    follows: Flags,
+    slack_min: Floats,
 ) -> tuple[Distribution, Floats]:
     """The new distribution, and each flight's extra expected minutes.
 
     Flights come by aircraft and then by time. `follows` marks those flown by the aircraft of the row before, and
-    `slack_min` is how late that leg may leave before this one is late too.
+    `slack_min` is how late that leg may leave before this one is late too. `least_median_min` may be NaN.
     """
     outcomes = np.stack([before.quantile(each) for each in QUANTILES], axis=1).astype(float)
     moved, index = outcomes.copy(), np.arange(len(follows))
@@ -41,12 +46,27 @@ def impose(
         if leg:
             now, was = ((delays[rows - 1] - slack_min[rows, None]).clip(min=0) for delays in (moved, outcomes))
             moved[rows] += now - was
+        moved[rows] += np.fmax(least_median_min[rows] - np.median(moved[rows], axis=1), 0)[:, None]
         moved[rows] += added_min[rows, None]
         for hold in holds:
             start, end = hold.start[rows, None], hold.end[rows, None]
             is_held = hold.applies[rows, None] & (moved[rows] >= start)
             moved[rows] = np.where(is_held, np.maximum(moved[rows], end), moved[rows])
-    gained = np.stack([((moved > edge) & (outcomes <= edge)).mean(axis=1) for edge in before.bins.edges])
-    gained[-1] = 0  # the last bin holds all that lies beyond it
+    return _moved(before, outcomes, moved), (moved - outcomes).mean(axis=1)
+
+
+def _moved(before: Distribution, outcomes: Floats, moved: Floats) -> Distribution:
+    """Where every outcome is now late, the bins move on too, so that a long delay still falls among narrow ones."""
+    edges, shift = before.bins.edges, before.shift
+    gained = np.stack(
+        [((moved > edge) & (outcomes <= edge)).mean(axis=1) for edge in edges[:, None, None] + shift[:, None]]
+    )
     survival = np.maximum.accumulate((before.survival + gained).clip(max=1)[::-1])[::-1]
-    return Distribution(before.bins, survival.astype(np.float32), before.floor), (moved - outcomes).mean(axis=1)
+    earliest = np.floor(moved.min(axis=1)) - before.bins.target.late_above_min - 1
+    is_shifted = (earliest > shift) & (moved > outcomes).any(axis=1)
+    shift = np.where(is_shifted, earliest, shift).astype(np.float32)
+    survival[:, is_shifted] = np.stack(
+        [(moved[is_shifted] > edge + shift[is_shifted, None]).mean(axis=1) for edge in edges]
+    )
+    survival[-1] = 0  # the last bin holds all that lies beyond it
+    return Distribution(before.bins, survival.astype(np.float32), before.floor, shift)

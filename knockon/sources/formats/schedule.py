@@ -19,6 +19,10 @@ HEADERS = (
     "cancelled",
     "taxi_out",
 )
+ESTIMATES = {
+    "est_dep_time": ("est_dep_time", "estimated_dep_time", "estimated_departure", "est_dep", "estimated_out", "etd"),
+    "est_arr_time": ("est_arr_time", "estimated_arr_time", "estimated_arrival", "est_arr", "estimated_in", "eta"),
+}
 
 
 def parse(text: TextRows) -> ParsedFile:
@@ -26,5 +30,8 @@ def parse(text: TextRows) -> ParsedFile:
 
 
 SCHEDULE = FileFormat(
-    "schedule", code_version=1, parser=replace(FLIGHT_PARSER, parse=parse), fields={name: (name,) for name in HEADERS}
+    "schedule",
+    code_version=2,
+    parser=replace(FLIGHT_PARSER, parse=parse),
+    fields={name: (name,) for name in HEADERS} | ESTIMATES,
 )

@@ -9,7 +9,9 @@ select
     max(value) filter (slice = 'headline' and metric = 'auc') as auc,
     max(value) filter (slice = 'all' and metric = 'auc') as auc_all,
     max(value) filter (slice = 'headline' and metric = 'mae') as mae,
-    max(value) filter (slice = 'all' and metric = 'mae') as mae_all
+    max(value) filter (slice = 'all' and metric = 'mae') as mae_all,
+    max(value) filter (slice = 'headline' and metric = 'arr_auc') as arr_auc,
+    max(value) filter (slice = 'headline' and metric = 'arr_mae') as arr_mae
 from metrics
 where list_contains(getvariable('months'), month)
 group by month, model, horizon_min

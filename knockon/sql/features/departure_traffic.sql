@@ -1,6 +1,6 @@
 -- How departures were doing, as intervals. Each struct's values count from the minute `since`, when they became known,
--- to the minute `until`. Integers are summed and floats are averaged. In a stored month a flight is neither overdue,
--- gone nor cancelled at its own cutoffs, so it never counts for itself.
+-- to the minute `until`. Integers are summed and floats are averaged. Where a flight is overdue at its own cutoff,
+-- computed_inputs.sql takes it out again.
 -- Reads: own_delays
 -- Variables: as_of, span_start
 select
@@ -19,6 +19,7 @@ select
         'since': dep, 'until': dep + 1440,
         'own_delay_24h_min': own_delay::float, 'late_share_24h': is_late(delay)::float
     } as past_day,
+    { 'since': wheels_off, 'until': wheels_off + 60, 'taxi_out_1h_min': least(wheels_off - dep, 90)::float } as taxi,
     { 'since': sched_dep, 'until': gone_at, 'overdue': 1 } as on_the_gate,
     { 'since': cancelled_at, 'until': cancelled_at + 180, 'cancelled_3h_count': 1 } as cancelled
 from own_delays

@@ -12,7 +12,7 @@ with packed as (
             'wheels_off': wheels_off
         } as leg,
         {
-            'flight_number': flight_number, 'origin': hash(origin), 'dest': hash(dest), 'hub': hash(carrier, origin),
+            'flight_number': flight_number, 'origin': origin, 'dest': hash(dest), 'hub': hash(carrier, origin),
             'route': hash(carrier, origin, dest)
         } as route_keys
     from legs

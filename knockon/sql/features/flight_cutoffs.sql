@@ -1,15 +1,18 @@
--- Each flight of the span with its schedule, the cutoffs at which it had not yet left, and the keys that are looked up
--- at each cutoff (by_origin and the like). The three tables hold the same flights in the same order.
--- Reads: earlier_legs, legs, schedule_density
+-- Each flight of the span with its schedule, its cutoffs, and the keys that are looked up
+-- at each cutoff (by_origin and the like). The four tables hold the same flights in the same order.
+-- Reads: cutoff_lists, earlier_legs, legs, schedule_density
 -- Variables: as_of, horizons_min, span_start
 with span_legs as (
-    select * from legs
+    select
+        *,
+        rowid::integer as leg_id
+    from legs
     where flight_date >= span_start()
 )
 
 select
     * exclude (
-        key_order, is_diverted, aircraft, local_minute, sched_arr, dep, wheels_off, arr, cancelled_at, gone_at,
+        key_order, is_diverted, aircraft, corridor, local_minute, sched_arr, arr, cancelled_at,
         inbound, origin_departures, dest_departures
     ),
     timestamp_of(sched_dep) as sched_dep_utc,
@@ -22,10 +25,9 @@ select
     size_class(dest_departures) as dest_size_class,
     inbound['dest'] != hash(origin) as is_inbound_elsewhere,
     inbound['flight_number'] = flight_number as is_through_flight,
-    list_filter(
-        if(as_of() is null, list_transform(getvariable('horizons_min'), lambda ahead: sched_dep - ahead), [as_of()]),
-        lambda minutes: coalesce(least(dep, cancelled_at) > minutes, true)
-    ) as cutoff_list,
+    inbound['flight_number'] as inbound_flight_number,
+    inbound['origin'] as inbound_origin,
+    inbound['origin'] = origin as is_upline_here,
     hash(origin) as by_origin,
     hash(dest) as by_dest,
     hash(carrier) as by_carrier,
@@ -33,7 +35,12 @@ select
     hash(carrier, flight_number, origin, dest) as by_flight_number,
     hash(carrier, local_minute // 120) as by_shift,
     aircraft as by_aircraft,
-    inbound['origin'] as by_upline,
+    hash(carrier, origin, dest) as by_route,
+    hash(origin, dest) as by_city_pair,
+    corridor as by_corridor,
+    hash(origin, sched_dep % 1440 // 120) as by_origin_hour,
+    hash(dest, sched_arr % 1440 // 120) as by_dest_hour,
+    if(inbound is null, null, hash(inbound['origin'])) as by_upline,
     inbound['hub'] as by_upline_hub,
     inbound['route'] as by_route1,
     -- Sorted by day, origin and time, neighbouring rows look up the same entries and compress better.
@@ -42,3 +49,5 @@ select
 from span_legs
 positional join schedule_density
 positional join earlier_legs
+positional join cutoff_lists
+where len(cutoff_list) > 0

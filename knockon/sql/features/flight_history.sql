@@ -7,6 +7,10 @@ select
         'since': greatest(dep, earliest_cutoff()), 'until': dep + history_days() * 1440, 'count': 1,
         'mean_delay_min': capped(delay)::float, 'usual_delay_min': usual_delay(delay)::float,
         'own_delay_min': own_delay::float, 'late_share': is_late(delay)::float, 'prompt_share': (delay <= 0)::float
-    } as departure
+    } as departure,
+    {
+        'since': if(arr is null, null, greatest(arr, earliest_cutoff())), 'until': arr + (history_days() - 1) * 1440,
+        'lost_min': lost_en_route(sched_dep, sched_arr, dep, arr)::float
+    } as arrival
 from own_delays
 where dep is not null

@@ -21,7 +21,7 @@ select
         'mean_delay_min': capped(delay)::float, 'own_delay_min': own_delay::float
     } as departures,
     {
-        'since': landed_at, 'until': landed_at + 120, 'lost_min': clamp(arr - sched_arr - delay, -40, 60)::float
+        'since': landed_at, 'until': landed_at + 120, 'lost_min': lost_en_route(sched_dep, sched_arr, dep, arr)::float
     } as arrivals,
     { 'since': round_up_5_min(sched_dep + late_min()), 'until': round_up_5_min(gone_at), 'held': 1 } as on_the_gate,
     {

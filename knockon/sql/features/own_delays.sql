@@ -3,7 +3,7 @@
 -- Reads: legs
 with packed as (
     select
-        * exclude (flight_date, is_diverted, wheels_off, key_order),
+        * exclude (flight_date, is_diverted, corridor, key_order),
         lag(aircraft) over () = aircraft and lag(dest) over () = origin as follows_on,
         lag(sched_arr) over () as inbound_sched_arr,
         lag(arr) over () as inbound_arr

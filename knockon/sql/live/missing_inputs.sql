@@ -3,8 +3,8 @@
 -- Variables: longest_horizon_min
 select
     count(*) - count(tail) as without_tail,
-    count(tail) filter (prev1_state = 'none') as without_earlier_leg,
+    count(tail) filter (prev1_state = 'none' and warning is null) as without_earlier_leg,
     count(*) - count(origin_weather_age_min) as without_weather,
-    count(*) filter (horizon_min <= 0) as overdue,
+    count(*) filter (status = 'overdue') as overdue,
     count(*) filter (horizon_min > getvariable('longest_horizon_min')) as beyond_horizon
 from forecast_rows

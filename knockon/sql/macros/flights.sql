@@ -24,6 +24,27 @@ create macro cancellation_known_at(sched_dep, dep) as greatest(sched_dep, dep) +
 -- The minute from which a flight that has left and not landed counts as diverted.
 create macro diversion_known_at(sched_dep, sched_arr, dep) as dep + sched_arr - sched_dep + diversion_lag_min();
 
+create macro is_on_gate(dep, cancelled_at, cutoff) as coalesce(least(dep, cancelled_at) > cutoff, true);
+
+-- Off the gate, and not yet known to have arrived, or to be cancelled or diverted.
+create macro is_under_way(sched_dep, sched_arr, dep, arr, cancelled_at, cutoff) as coalesce(
+    dep <= cutoff and least(arr, cancelled_at, diversion_known_at(sched_dep, sched_arr, dep)) > cutoff, false
+);
+
+-- The time between the gates, and how far it exceeds the schedule. Both are bounded, for use in means.
+create macro bounded_block(sched_dep, sched_arr, dep, arr) as
+clamp(arr - dep, sched_arr - sched_dep - 45, sched_arr - sched_dep + 45);
+
+create macro lost_en_route(sched_dep, sched_arr, dep, arr) as clamp(arr - sched_arr - (dep - sched_dep), -40, 60);
+
+-- Flights meet the same winds if they cross the same region on the same one of eight headings. Over the United States,
+-- a degree of longitude is about 0.8 of one of latitude.
+create macro corridor_id(latitude_a, longitude_a, latitude_b, longitude_b) as hash(
+    floor((latitude_a + latitude_b) / 2 / 9)::integer,
+    floor((longitude_a + longitude_b) / 2 / 15)::integer,
+    (round(atan2(latitude_b - latitude_a, 0.8 * (longitude_b - longitude_a)) / (pi() / 4))::integer + 8) % 8
+);
+
 -- Headline figures are over the flights that flew, on an aircraft that was not swapped onto them.
 create macro is_headline(is_cancelled, is_swapped) as not is_cancelled and not is_swapped;
 

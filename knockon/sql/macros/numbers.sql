@@ -18,3 +18,6 @@ create macro great_circle_km(latitude_a, longitude_a, latitude_b, longitude_b) a
     sin(radians(latitude_b - latitude_a) / 2) ** 2
     + cos(radians(latitude_a)) * cos(radians(latitude_b)) * sin(radians(longitude_b - longitude_a) / 2) ** 2
 ));
+
+-- A whole number from 0 to below the count, which looks random and is the same on every run.
+create macro draw(id, seed, count) as (hash(hash(id, seed::bigint)) % count::ubigint)::integer;

@@ -6,6 +6,8 @@ create macro timestamp_of(minutes) as make_timestamp(minutes::bigint * 60000000)
 
 create macro local_to_utc(time_zone, local_time) as timezone('UTC', timezone(time_zone, local_time));
 
+create macro utc_to_local(time_zone, utc_time) as timezone(time_zone, timezone('UTC', utc_time));
+
 -- The days that a query is about: a month, a report's period, or those of a live forecast. The end is exclusive.
 create macro span_start() as getvariable('span_start')::date;
 
@@ -21,12 +23,17 @@ create macro first_day_of(month) as (month || '-01')::date;
 create macro as_of() as minute_of(getvariable('as_of')::timestamp);
 
 -- Every cutoff of the span's flights lies between these two.
-create macro earliest_cutoff() as coalesce(as_of(), minute_of(span_start()::timestamp) - cutoff_read_days() * 1440);
+create macro earliest_cutoff() as coalesce(
+    getvariable('first_cutoff')::integer, minute_of(span_start()::timestamp) - cutoff_read_days() * 1440
+);
 
 create macro latest_cutoff() as coalesce(as_of(), minute_of(span_end()::timestamp) + 1440);
 
 -- An operating day ends at 09:00 UTC, when the network is at its quietest.
 create macro end_of_operating_day(minutes) as (minutes + 900) // 1440 * 1440 + 540;
+
+-- A model whose data ends with this day has learned nothing that became known after this minute.
+create macro data_end(day) as minute_of(day::timestamp) + 1440 + data_end_min();
 
 create macro round_up_5_min(minutes) as (minutes + 4) // 5 * 5;
 
@@ -52,6 +59,9 @@ create macro stamp_midnight(stamp, midnight) as case
     else stamp.month_first_day * 1440
 end;
 
-create macro stamp_utc(stamp, clock, midnight, tz) as coalesce(
-    stamp_midnight(stamp, midnight) + clock - stamp.utc_offset, to_utc(stamp_midnight(stamp, midnight) + clock, tz)
+-- A time with a zone and no date, such as 1830Z, is taken to lie in the 24 hours from earliest.
+create macro stamp_utc(stamp, clock, midnight, tz, earliest) as coalesce(
+    stamp_midnight(stamp, midnight) + clock - stamp.utc_offset,
+    to_utc(stamp_midnight(stamp, midnight) + clock, tz),
+    wrap_clock(clock - stamp.utc_offset, earliest)
 );

@@ -7,7 +7,9 @@ select
     max(flights) as flights,
     round(max(value) filter (metric = 'auc'), 4) as auc,
     round(max(value) filter (metric = 'mae'), 2) as mae,
-    round(max(value) filter (metric = 'calibration_error'), 4) as calibration_error
+    round(max(value) filter (metric = 'calibration_error'), 4) as calibration_error,
+    round(max(value) filter (metric = 'arr_auc'), 4) as arr_auc,
+    round(max(value) filter (metric = 'arr_mae'), 2) as arr_mae
 from metrics
 where slice = 'headline'
 group by model, month, horizon_min

@@ -5,20 +5,23 @@
 with figures as (
     select *
     from metrics
-    where slice = 'all' and metric in ('auc', 'calibration_error') and flights >= getvariable('fewest_flights')
+    where
+        slice = 'all' and metric in ('auc', 'calibration_error', 'arr_auc', 'arr_calibration_error')
+        and flights >= getvariable('fewest_flights')
 ),
 
 usual as (
     select
         model,
         horizon_min,
+        metric,
         least(
             median(coalesce(low, value)) filter (month != getvariable('year_before')),
             min(coalesce(low, value)) filter (month = getvariable('year_before'))
         ) as usual_auc
     from figures
-    where metric = 'auc' and month < getvariable('month')
-    group by model, horizon_min
+    where metric like '%auc' and month < getvariable('month')
+    group by model, horizon_min, metric
 )
 
 select
@@ -26,9 +29,11 @@ select
     figures.horizon_min,
     figures.metric,
     figures.value,
-    greatest(0, if(figures.metric = 'auc', figures.high - figures.value, figures.value - figures.low)) as allowance,
+    greatest(
+        0, if(figures.metric like '%auc', figures.high - figures.value, figures.value - figures.low)
+    ) as allowance,
     usual.usual_auc
 from figures
-left join usual using (model, horizon_min)
+left join usual using (model, horizon_min, metric)
 where figures.month = getvariable('month')
 order by figures.model, figures.metric, figures.horizon_min

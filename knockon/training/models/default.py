@@ -1,183 +1,219 @@
-"""Train the default model and score with it. Its network needs torch and its trees XGBoost, so they are two steps."""
+"""Train the default model and score with it. Its networks need torch and its trees XGBoost, so they are two steps."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import datetime, time, timedelta
+from datetime import timedelta
+from functools import cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet
-from duckdb import DuckDBPyConnection
 
-from knockon.errors import UserError
-from knockon.models.default.distribution import Bins
-from knockon.models.default.examples import Examples, choose_inputs
-from knockon.models.default.input_groups import InputGroups
-from knockon.models.default.logit_offset import WINDOW_DAYS, logit_offset
-from knockon.models.default.stored_network import StoredNetwork
-from knockon.models.inputs import Floats, Inputs, numbers
-from knockon.models.target import Target
-from knockon.months import month_of
+from knockon.models.default.en_route import EnRouteModel
+from knockon.models.default.logit_offset import RecentForecasts
+from knockon.models.default.similar_cases import FORECAST_COLUMNS, Cases, choose_cases
+from knockon.models.default.stored_network import DEPARTURE_FILES, EN_ROUTE_FILES, StoredNetwork
+from knockon.models.evaluation import evaluate
+from knockon.models.inputs import Floats, numbers
+from knockon.models.target import ARRIVAL, DEPARTURE
+from knockon.months import last_day
 from knockon.progress import log
-from knockon.rules import CUTOFF_READ_DAYS
+from knockon.rules import CUTOFF_READ_DAYS, OFFSET_DAYS, OFFSET_HORIZON_MIN
 from knockon.schema import KEY
 from knockon.schema.inputs import INPUT_TRAITS
-from knockon.storage.database import fetch_rows, query, set_variables
+from knockon.storage.arrow_columns import minutes_of
+from knockon.storage.database import create_views, fetch_table
 from knockon.storage.files import read_json
-from knockon.storage.home import Home
-from knockon.training.datasets import connect_to_days, features_to_score, in_batches, prediction_rows
+from knockon.storage.locks import LIBRARY_LOCK
+from knockon.training.datasets import connect_to_days, features_to_score, prediction_rows
 from knockon.training.model_spec import ScoringJob, TrainingJob
-from knockon.training.split import Split
+from knockon.training.models.default_examples import blend_examples, network_examples
+from knockon.training.split import data_end
 from knockon.training.threads import limit_openmp_spinning
 from knockon.training.versions import Version
 
 if TYPE_CHECKING:
+    from knockon.models.default.examples import Examples
     from knockon.models.default.model import DefaultModel
 
 NETWORK, BLEND = "network", "blend"
-CASES_FILE, CASE_VECTORS_FILE = "cases.parquet", "case_vectors.npy"
-INPUT_CHOICE_ROWS = 200_000
-CASES = 40_000
-OFFSET_ROWS_A_DAY = 15_000
-OFFSET_SHARE_KEY = "level_share"  # in the blend's stored figures
-EARLIEST_DAY_START = timedelta(hours=12)  # no airport's day starts earlier than this before the UTC day does
-
-
-def network_examples(home: Home, target: Target, split: Split) -> tuple[Inputs, Examples]:
-    with _connect_for_sampling(home, target, split) as (db, available):
-        inputs = choose_inputs(_sample(db, INPUT_CHOICE_ROWS / available), list(INPUT_TRAITS))
-        return inputs, _read_examples(db, home.settings.default.network_rows / available, inputs)
+CASE_CANDIDATES = 300_000
+FEWEST_ARRIVALS = 100
 
 
 def train_network(job: TrainingJob, folder: Path) -> None:
-    from knockon.models.default import train_network
+    from knockon.models.default import objectives, train_network
+    from knockon.models.default.distribution import Bins
 
-    config = job.home.settings.default
-    inputs, examples = network_examples(job.home, job.target, job.split)
-    groups = InputGroups.of(inputs.names, INPUT_TRAITS)
-    encoder, holdout_layers, layers, curve = train_network.train_network(
-        examples, inputs, groups, Bins(job.target), config, _log
-    )
-    StoredNetwork(inputs, encoder, layers).save(folder, holdout_layers, {"loss_curve": curve})
+    departures, arrivals = network_examples(job.home, job.split)
+    tasks: list[tuple[Any, ...]] = [(departures, objectives.DepartureObjective(Bins(DEPARTURE)), DEPARTURE_FILES)]
+    if len(arrivals.examples().rows(validation=False)) >= FEWEST_ARRIVALS:
+        tasks.append((arrivals, objectives.EnRouteObjective(), EN_ROUTE_FILES))
+    else:
+        _log("the training days have too few arrivals to learn from, so it will forecast only departures")
+    for rows, objective, files in tasks:
+        encoder, holdout_layers, layers, curve = train_network.train_network(
+            rows.examples(), rows.inputs, rows.groups, objective, job.home.settings.default, _log
+        )
+        network = StoredNetwork(rows.inputs, rows.groups, encoder, layers)
+        network.save(folder, files, holdout_layers, {"loss_curve": curve} if files is DEPARTURE_FILES else {})
 
 
 def train_blend(job: TrainingJob, folder: Path) -> None:
     limit_openmp_spinning()
     from knockon.models.default import train_blend
+    from knockon.models.default.model import DefaultModel
 
-    config, split = job.home.settings.default, job.split
-    with job.version.reading(NETWORK) as stored:
-        holdout_network, network = StoredNetwork.load(stored, holdout=True), StoredNetwork.load(stored)
-    with _connect_for_sampling(job.home, job.target, split) as (db, available):
-        examples = _read_examples(db, config.tree_rows / available, network.inputs)
-        cases = _with_outcome(_sample(db, CASES / available))
-    groups = InputGroups.of(network.inputs.names, INPUT_TRAITS)
-    model, holdout_trees = train_blend.train_blend(
-        examples, holdout_network, network, groups, Bins(job.target), config, _log
+    settings = job.home.settings
+    (holdout_network, holdout_en_route), (network, _) = (_networks(job.version, holdout) for holdout in (True, False))
+    examples, flights, validation = blend_examples(job.home, job.split, network.inputs)
+    holdout_trees, trees, blend = train_blend.train_blend(
+        examples, holdout_network, network, settings.horizons_min, settings.default, _log
     )
-    days = (split.validate_until - split.first_day).days + 1
-    model.blend.about[OFFSET_SHARE_KEY] = OFFSET_ROWS_A_DAY * days / available
-    model.save(folder, holdout_trees)
-    np.save(folder / CASE_VECTORS_FILE, model.embed(model.matrix(cases)).astype(np.float16))
-    kept = cases.select([*KEY, "sched_dep_utc", "delay_min"]).rename_columns({"delay_min": job.target.delay_column})
-    pyarrow.parquet.write_table(kept, folder / CASES_FILE)
+    blend.about.update(
+        _validation_auc(DefaultModel(holdout_network, holdout_trees, blend, holdout_en_route), validation)
+    )
+    holdout_trees.save(folder, holdout=True)
+    trees.save(folder, holdout=False)
+    blend.save(folder)
+    _cases(DefaultModel(network, trees, blend, None), examples, flights).save(folder)
+
+
+def _validation_auc(model: DefaultModel, rows: pa.Table) -> dict[str, dict[str, float | None]]:
+    """By target and horizon. Drift is measured against these in a version's first month."""
+    if not rows.num_rows:
+        return {}
+    forecast = model.predict(rows, model.departure(rows, np.zeros(rows.num_rows)))
+    delay, horizon = numbers(rows, "delay_min"), numbers(rows, "horizon_min")
+    figures = {}
+    for target, outcome in ((DEPARTURE, delay), (ARRIVAL, delay + numbers(rows, "lost_min"))):
+        if target.p_late in forecast:
+            scored = pa.table({target.p_late: forecast[target.p_late], "delay_min": outcome})
+            figures[f"validation_{target.prefix}auc"] = {
+                str(int(each)): evaluate(scored.filter((horizon == each) & ~np.isnan(outcome)), target).get("auc")
+                for each in np.unique(horizon)
+            }
+    return figures
+
+
+def _cases(model: DefaultModel, examples: Examples, flights: pa.Table) -> Cases:
+    from knockon.models.default.model import in_parallel
+
+    candidates = examples.rows()[:CASE_CANDIDATES]
+
+    def forecast(part: slice) -> pa.Table:
+        matrix = examples.floats(candidates[part])
+        summary = model.distribution(matrix, model.inputs.column(matrix, "horizon_min")).summary()
+        return pa.table({name: summary[name] for name in FORECAST_COLUMNS})
+
+    forecasts = pa.concat_tables(in_parallel(forecast, len(candidates)))
+    chosen = choose_cases(numbers(forecasts, DEPARTURE.median))
+    kept = candidates[chosen]
+    columns = {name: flights[name].take(kept) for name in (*KEY, "sched_dep_utc")}
+    columns |= {name: forecasts[name].take(chosen) for name in FORECAST_COLUMNS}
+    columns[DEPARTURE.delay_column] = examples.delay_min[kept].astype(np.int32)
+    return Cases(pa.table(columns), model.embed(examples.floats(kept)))
 
 
 def summarise_network(folder: Path) -> dict[str, Any]:
-    stored = read_json(folder / "network.json")
+    stored = read_json(folder / DEPARTURE_FILES.description)
     return {**stored.get("about", {}), "dropped_inputs": stored["inputs"]["dropped"]}
 
 
 def summarise_blend(folder: Path) -> dict[str, Any]:
     about = read_json(folder / "blend.json")["about"]
-    return {name: about[name] for name in ("validation_auc", "loss_curve") if name in about}
+    return {name: about[name] for name in ("validation_auc", "validation_arr_auc", "loss_curve") if name in about}
 
 
-def load(version: Version, target: Target, holdout: bool = False) -> DefaultModel:
+def import_libraries() -> None:
     limit_openmp_spinning()
-    from knockon.models.default.model import DefaultModel
+    with LIBRARY_LOCK:
+        import_module("xgboost")
 
+
+def load(version: Version, holdout: bool = False) -> DefaultModel:
+    """The holdout model is this one as it was before it learned anything from the validation days."""
+    import_libraries()
+    from knockon.models.default.model import Blend, DefaultModel, Trees
+
+    network, en_route = _networks(version, holdout)
+    with version.reading(BLEND) as folder:
+        return DefaultModel(network, Trees.load(folder, holdout), Blend.load(folder, holdout), en_route)
+
+
+def _networks(version: Version, holdout: bool) -> tuple[StoredNetwork, EnRouteModel | None]:
     with version.reading(NETWORK) as folder:
-        network = StoredNetwork.load(folder, holdout)
-    with version.reading(BLEND) as folder:
-        return DefaultModel.load(network, folder, target, INPUT_TRAITS, holdout)
+        load_network = partial(StoredNetwork.load, folder, traits=INPUT_TRAITS, holdout=holdout)
+        has_arrivals = (folder / EN_ROUTE_FILES.description).exists()
+        return load_network(DEPARTURE_FILES), EnRouteModel(load_network(EN_ROUTE_FILES)) if has_arrivals else None
 
 
-def load_cases(version: Version) -> tuple[pa.Table, Floats]:
-    """The training rows that the version keeps as similar cases, and their vectors."""
+def load_cases(version: Version) -> Cases:
     with version.reading(BLEND) as folder:
-        return pyarrow.parquet.read_table(folder / CASES_FILE), np.load(folder / CASE_VECTORS_FILE).astype(np.float32)
+        return Cases.load(folder)
+
+
+def needs_holdout(version: Version, rows: pa.Table) -> np.ndarray:
+    """Whether each row's cutoff lies inside the validation days' data."""
+    return np.asarray(rows["cutoff_utc"].to_numpy() < np.datetime64(data_end(version.split.validate_until)))
+
+
+class Forecaster:
+    """A version's model and its holdout model, each with its own forecasts of the recent flights."""
+
+    def __init__(self, version: Version, recent: pa.Table) -> None:
+        """`recent` has features, with the columns of recent_outcomes.sql."""
+        # A long forecast of a file's first days would be made from before the file starts, and so from nothing.
+        has_traffic = (pc.field("horizon_min") <= OFFSET_HORIZON_MIN) | pc.field("carrier_late_share_24h").is_valid()
+        self.version, self._recent = version, recent.filter(has_traffic)
+        self.model_for = cache(self._model_for)
+
+    def _model_for(self, holdout: bool) -> tuple[DefaultModel, RecentForecasts]:
+        model, split = load(self.version, holdout), self.version.split
+        # The days that it has learned from tell nothing of its errors.
+        recent = self._recent.filter(pc.field("flight_date") > (split.train_until if holdout else split.validate_until))
+        chance = np.zeros(recent.num_rows)
+        if recent.num_rows:
+            chance = model.departure(recent, chance).chance_above(DEPARTURE.late_above_min)
+        outcomes = (recent[name].to_numpy() for name in ("is_late", "horizon_min", "known_at", "is_season_sample"))
+        return model, RecentForecasts(chance, *outcomes)
+
+    def by_model(self, rows: pa.Table) -> Iterator[tuple[pa.Table, DefaultModel, Floats]]:
+        """The rows of each of the two models, with that model and their logit offsets."""
+        is_early = needs_holdout(self.version, rows)
+        for holdout in np.unique(is_early).tolist():
+            chosen, (model, past) = rows.filter(is_early == holdout), self.model_for(holdout)
+            yield chosen, model, offsets_for(chosen, past)
+
+
+def offsets_for(rows: pa.Table, recent: RecentForecasts) -> Floats:
+    return recent.offsets(minutes_of(rows["cutoff_utc"]), numbers(rows, "horizon_min"))
 
 
 def predict(job: ScoringJob) -> Iterator[tuple[pa.Table, pa.Table]]:
-    # Promotion asks for validation days. The model has learned from those, but its holdout model has not.
-    model = load(job.version, job.target, holdout=job.days[0] <= job.version.split.validate_until)
-    offsets = _daily_offsets(job, model)
-    for index, rows in enumerate(features_to_score(job)):
-        forecast = model.predict(rows, offsets_for(rows, offsets)) | {"reasons": model.reasons(rows)}
-        yield prediction_rows(rows, forecast), offsets if index == 0 else offsets[:0]
+    """The rows of `predictions`, and those of `forecast_levels`."""
+    forecaster, predictions, levels = Forecaster(job.version, _recent_features(job)), [], []
+    for batch in features_to_score(job):
+        for rows, model, offsets in forecaster.by_model(batch):
+            departure = model.departure(rows, offsets)
+            forecast = model.predict(rows, departure) | {"reasons": model.reasons(rows, departure)}
+            predictions.append(prediction_rows(rows, forecast))
+            hour = {"known_utc": pc.floor_temporal(rows["cutoff_utc"], unit="hour"), "shift": offsets}
+            levels.append(pa.table({name: rows[name] for name in ("flight_date", "horizon_min")} | hour))
+    if predictions:
+        distinct = pa.concat_tables(levels).group_by(levels[0].column_names, use_threads=False).aggregate([])
+        yield pa.concat_tables(predictions), distinct
 
 
-def offsets_for(rows: pa.Table, offsets: pa.Table) -> Floats:
-    """Each row's logit offset: that of its day, interpolated between horizons, or zero."""
-    result, day, horizon = np.zeros(rows.num_rows), rows["flight_date"].to_numpy(), numbers(rows, "horizon_min")
-    for each in np.unique(offsets["flight_date"].to_numpy()):
-        of_day = offsets.filter(offsets["flight_date"].to_numpy() == each).sort_by("horizon_min")
-        result[day == each] = np.interp(horizon[day == each], numbers(of_day, "horizon_min"), numbers(of_day, "shift"))
-    return result
-
-
-def _daily_offsets(job: ScoringJob, model: DefaultModel) -> pa.Table:
-    """The rows of `forecast_levels`. Each day's offset uses only the outcomes known before that day's first cutoff."""
-    window = timedelta(days=WINDOW_DAYS)
-    first_unlearned = job.version.split.validate_until + timedelta(days=1)
-    since = max(first_unlearned, job.days[0] - window - timedelta(days=CUTOFF_READ_DAYS + 1))
-    with connect_to_days(job.home, job.target, (since, job.days[-1]), train_until=since) as db:
-        # The share was fixed in training, so the number of flights on later days cannot change which rows are drawn.
-        rows = _with_outcome(_sample(db, model.blend.about[OFFSET_SHARE_KEY]))
-    chance = model.distribution(rows).summary()[job.target.p_late] if rows.num_rows else np.zeros(0)
-    is_late, horizon = job.target.is_late(rows), numbers(rows, "horizon_min")
-    sched_dep, known_at = rows["sched_dep_utc"].to_numpy(), rows["known_at"].to_numpy().astype("datetime64[m]")
-    offsets = []
-    for day in job.days:
-        for horizon_min in job.home.settings.horizons_min:
-            known_utc = datetime.combine(day, time()) - EARLIEST_DAY_START - timedelta(minutes=horizon_min)
-            used = (horizon == horizon_min) & (known_at <= np.datetime64(known_utc)) & (sched_dep > known_utc - window)
-            age_days = (np.datetime64(known_utc) - sched_dep[used]) / np.timedelta64(1, "D")
-            offset = round(logit_offset(chance[used], is_late[used], age_days), 4)
-            offsets.append({"flight_date": day, "horizon_min": horizon_min, "known_utc": known_utc, "shift": offset})
-    return pa.Table.from_pylist(offsets)
-
-
-@contextmanager
-def _connect_for_sampling(home: Home, target: Target, split: Split) -> Iterator[tuple[DuckDBPyConnection, int]]:
-    """A connection to the training and validation days, and how many rows of features they have."""
-    with connect_to_days(home, target, (split.first_day, split.validate_until), train_until=split.train_until) as db:
-        [(available, outdated)] = fetch_rows(db, "training/feature_counts")
-        if outdated:
-            raise UserError(f"the features of {month_of(outdated)} are an earlier release's: ingest those months again")
-        yield db, available
-
-
-def _sample(db: DuckDBPyConnection, share: float) -> pa.Table:
-    set_variables(db, share=share)
-    return db.sql(query("training/sampled_rows")).order("sample_hash").to_arrow_table()
-
-
-def _with_outcome(rows: pa.Table) -> pa.Table:
-    return rows.filter(pc.field("delay_min").is_valid())
-
-
-def _read_examples(db: DuckDBPyConnection, share: float, inputs: Inputs) -> Examples:
-    set_variables(db, share=share)
-    rows = db.sql(query("training/sampled_rows"))
-    [(count,)] = rows.aggregate("count(*)").fetchall()
-    columns = ", ".join([*inputs.names, "delay_min", "is_cancelled", "is_validation", "sample_hash"])
-    db.execute("set preserve_insertion_order = false")
-    return Examples.read(in_batches(rows.project(columns)), count, inputs)
+def _recent_features(job: ScoringJob) -> pa.Table:
+    # Guam's morning is the evening before elsewhere. As with the features, the next month is not read.
+    last = min(job.days[-1] + timedelta(days=1), last_day(job.month))
+    days = job.days[0] - timedelta(days=CUTOFF_READ_DAYS + OFFSET_DAYS + 1), last
+    with connect_to_days(job.home, job.target, days) as db:
+        create_views(db, "training/recent_outcomes")
+        return fetch_table(db, "training/recent_features")
 
 
 def _log(line: str) -> None:

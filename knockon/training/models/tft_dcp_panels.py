@@ -45,14 +45,15 @@ def load_panel(
     length: int,
     days: tuple[date, date],
     choose: Callable[[pa.Table], Flags] | None = None,
-    fitted_days: tuple[date, date] | None = None,
+    learned: Split | None = None,
     horizon_min: int | None = None,
 ) -> LoadedPanel:
     """The flights of some days, or those of them that `choose` marks, with the earlier flights in their windows.
 
-    Flights of `fitted_days` are those that the encoder was fitted on, and are encoded out of fold.
+    The encoder was fitted on the training days of `learned`, so their flights are encoded out of fold.
     """
-    with connect_to_days(home, target, days, months_back=1, only_horizon=horizon_min) as db:
+    variables = {"only_horizon": horizon_min, "last_learned_day": learned and learned.validate_until}
+    with connect_to_days(home, target, days, 1, **variables) as db:
         flights = fetch_table(db, "training/numbered_flights").combine_chunks()
         previous = link_tasks(flights)
         chosen = np.flatnonzero(_is_between(flights, *days) & (choose(flights) if choose else True))
@@ -60,7 +61,7 @@ def load_panel(
         db.register("needed_flights", flights.select(["flight_id", "flight_index", "tail"]).take(needed))
         horizons = [horizon for (horizon,) in fetch_rows(db, "training/stored_horizons")]
         rows = in_batches(db.sql(query("training/numbered_features")))
-        is_fitted_on = _is_between(flights, *fitted_days) if fitted_days else None
+        is_fitted_on = _is_between(flights, *learned.training_days) if learned else None
         panel = Panel.build(encoder, flights, previous, rows, horizons, target, is_fitted_on)
     return LoadedPanel(flights, panel, torch.from_numpy(chosen))
 
@@ -68,14 +69,14 @@ def load_panel(
 def load_for_training(
     home: Home, target: Target, split: Split, last_day: date, horizon_min: int | None = None
 ) -> tuple[Encoder, LoadedPanel]:
-    encoder = Encoder.fit(labelled_rows(home, target, split.training_days, ENCODER_ROWS), PAPER_INPUT_NAMES)
+    rows = labelled_rows(home, target, split.training_days, ENCODER_ROWS, learned=split)
+    encoder = Encoder.fit(rows, PAPER_INPUT_NAMES)
+    del rows
     if encoder.dropped:
         log(f"TFT-DCP: dropped as mostly missing in the training days: {', '.join(encoder.dropped)}")
     log("TFT-DCP: loading the flights")
     length, days = home.settings.tft_dcp.sequence_length, (split.first_day, last_day)
-    return encoder, load_panel(
-        home, target, encoder, length, days, fitted_days=split.training_days, horizon_min=horizon_min
-    )
+    return encoder, load_panel(home, target, encoder, length, days, learned=split, horizon_min=horizon_min)
 
 
 def _is_between(flights: pa.Table, first_day: date, last_day: date) -> Flags:

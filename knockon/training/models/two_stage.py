@@ -34,7 +34,7 @@ def train_stage_two(job: TrainingJob, folder: Path) -> None:
     with job.version.reading(STAGE_ONE) as stored:
         stage_one, out_of_fold = absorption.StageOne.load(stored), np.load(stored / OUT_OF_FOLD_FILE)
     training, config = _training_rows(job), job.home.settings.two_stage
-    validation = labelled_rows(job.home, job.target, job.split.validation_days, MOST_VALIDATION_ROWS)
+    validation = labelled_rows(job.home, job.target, job.split.validation_days, MOST_VALIDATION_ROWS, learned=job.split)
     scores = stage_one.absorb_score(validation)
     model = departure.train_stage_two(training, out_of_fold, validation, scores, PAPER_INPUT_NAMES, job.target, config)
     model.save(folder)
@@ -62,4 +62,5 @@ def predict(job: ScoringJob) -> Iterator[tuple[pa.Table]]:
 
 def _training_rows(job: TrainingJob) -> pa.Table:
     """Both stages get the same rows in the same order, so the out-of-fold scores of the first line up in the second."""
-    return labelled_rows(job.home, job.target, job.split.training_days, job.home.settings.two_stage.training_rows)
+    limit = job.home.settings.two_stage.training_rows
+    return labelled_rows(job.home, job.target, job.split.training_days, limit, learned=job.split)

@@ -14,7 +14,7 @@ from knockon.schema.inputs import PAPER_INPUT_NAMES
 from knockon.storage.home import Home
 from knockon.training.datasets import labelled_rows, require_both_classes
 from knockon.training.outcomes import with_outcomes
-from knockon.training.split import Split
+from knockon.training.split import Split, before_first_cutoff
 from knockon.training.threads import limit_openmp_spinning
 
 TARGET = DEPARTURE  # both papers forecast departures
@@ -32,12 +32,13 @@ class Results:
 
 def absorbscore(home: Home, split: Split, horizon_min: int | None = None) -> Results:
     test_days, config = split.test_days, home.settings.two_stage
+    split = before_first_cutoff(home, split)
     require_both_classes(home, TARGET, split)
     limit_openmp_spinning()
     from knockon.models.two_stage.comparison import FULL_MODEL, compare
 
     training, validation, test = (
-        labelled_rows(home, TARGET, days, config.comparison_rows, horizon_min)
+        labelled_rows(home, TARGET, days, config.comparison_rows, horizon_min, split)
         for days in (split.training_days, split.validation_days, test_days)
     )
     comparison = compare(training, validation, test, PAPER_INPUT_NAMES, TARGET, config)
@@ -55,6 +56,7 @@ def tft_dcp(
     home: Home, split: Split, periods: list[Period], horizon_min: int | None = None, with_hindsight: bool = False
 ) -> list[Results]:
     """The point-in-time results on these test periods, followed by those with hindsight if they are asked for."""
+    split = before_first_cutoff(home, split)
     require_both_classes(home, TARGET, split)
     import torch
 

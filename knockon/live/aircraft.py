@@ -1,0 +1,68 @@
+"""How delay passes along each aircraft's legs. The rows are by aircraft and then by time."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from knockon.models.default.distribution import Distribution
+from knockon.models.default.what_if import Hold, impose
+from knockon.models.inputs import Flags, Floats, numbers
+
+MOST_LATER_LEGS = 8
+
+
+def follows(rows: pa.Table) -> Flags:
+    """Whether each row is the next leg of the aircraft in the row before."""
+    is_next = np.diff(rows["leg_id"].to_numpy(), prepend=-2) == 1
+    return np.asarray(is_next & ~np.isnan(numbers(rows, "prev1_gap_min")))
+
+
+def slack_min(rows: pa.Table) -> Floats:
+    """The previous leg can leave late by its padding and by this turn's slack before it delays this one."""
+    turn = numbers(rows, "prev1_gap_min") - numbers(rows, "quick_turn_min")
+    return np.asarray(np.nan_to_num(turn + np.nan_to_num(numbers(rows, "inbound_padding_min"))).clip(min=0))
+
+
+def with_imposed(
+    rows: pa.Table, before: Distribution, added_min: Floats, least_median_min: Floats, holds: Sequence[Hold] = ()
+) -> tuple[Distribution, Floats]:
+    """As `impose`, worked out only for the aircraft that something is imposed on."""
+    is_next = follows(rows)
+    aircraft = np.cumsum(~is_next)
+    is_touched = np.any([added_min > 0, least_median_min > before.quantile(0.5), *(each.applies for each in holds)], 0)
+    chosen, extra = np.flatnonzero(np.isin(aircraft, aircraft[is_touched])), np.zeros(rows.num_rows)
+    if not len(chosen):
+        return before, extra
+    after, extra[chosen] = impose(
+        before.take(chosen),
+        added_min[chosen],
+        least_median_min[chosen],
+        [Hold(*(part[chosen] for part in vars(each).values())) for each in holds],
+        is_next[chosen],
+        slack_min(rows)[chosen],
+    )
+    survival, floor, shift = before.survival.copy(), before.floor.copy(), before.shift.copy()
+    survival[:, chosen], floor[chosen], shift[chosen] = after.survival, after.floor, after.shift
+    return replace(before, survival=survival, floor=floor, shift=shift), extra
+
+
+def with_estimates(rows: pa.Table, departure: Distribution) -> tuple[Distribution, Floats]:
+    """A flight's median is no earlier than its estimate, or than a quick turn after its inbound's."""
+    ready = numbers(rows, "inbound_est_arr_min") + numbers(rows, "quick_turn_min")
+    estimate = np.fmax(numbers(rows, "est_dep_delay_min"), ready)
+    # Feeds repeat the schedule as the estimate of every flight that has none.
+    return with_imposed(rows, departure, np.zeros(rows.num_rows), np.where(estimate > 0, estimate, np.nan))
+
+
+def minutes_at_stake(rows: pa.Table, departure: Distribution) -> dict[str, Floats]:
+    """The expected delay that each flight hands on, and that with its own beyond what the planner already knows."""
+    is_next, slack = np.append(follows(rows), False), slack_min(rows)
+    flights, knock_on, absorbed = np.arange(rows.num_rows), np.zeros(rows.num_rows), np.zeros(rows.num_rows)
+    for ahead in range(1, MOST_LATER_LEGS + 1):
+        flights = flights[is_next[flights + ahead]]
+        absorbed[flights] += slack[flights + ahead]
+        knock_on[flights] += departure.take(flights).mean_excess(absorbed[flights])
+    known = np.fmax(-numbers(rows, "horizon_min"), numbers(rows, "est_dep_delay_min")).clip(min=0)
+    return {"knock_on_min": knock_on.round(1), "at_stake_min": (departure.mean_excess(known) + knock_on).round(1)}

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 
-from knockon.schema import FEATURES
+from knockon.schema.inputs import FEATURES_AT_ANY_TIME
 from knockon.storage.database import connect
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
@@ -14,13 +14,16 @@ from knockon.training.registry import DEFAULT
 from knockon.training.versions import latest_version
 
 home = Home.at(sys.argv[1])
-model = default.load(latest_version(home, DEFAULT.name), DEFAULT.target)
+model = default.load(latest_version(home, DEFAULT.name))
 with connect(home) as db:
-    rows = db.sql(f"{PartitionSet.ending(home, FEATURES, sys.argv[2]).select} limit 500000").to_arrow_table()
-for name, work, size in (
-    ("every number", lambda: model.predict(rows, np.zeros(len(rows))), len(rows)),
-    ("reasons", lambda: model.reasons(rows[:50_000]), min(len(rows), 50_000)),
+    rows = db.sql(
+        f"{PartitionSet.ending(home, FEATURES_AT_ANY_TIME, sys.argv[2]).select} limit 200000"
+    ).to_arrow_table()
+departure = model.departure(rows, offsets := np.zeros(len(rows)))
+for name, work in (
+    ("every number", lambda: model.predict(rows, model.departure(rows, offsets), offsets)),
+    ("reasons", lambda: model.reasons(rows, departure)),
 ):
     start = time.perf_counter()
     work()
-    print(f"{name}: {size / (time.perf_counter() - start):,.0f} rows a second, on {size:,} rows")
+    print(f"{name}: {len(rows) / (time.perf_counter() - start):,.0f} rows a second, on {len(rows):,} rows")

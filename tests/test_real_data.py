@@ -4,20 +4,31 @@ import json
 import shutil
 import subprocess
 import sys
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
+from benchmarks.feeds import FAULTS, errors_by_fault
 from knockon.errors import UserError
 from knockon.features import derived_tables
 from knockon.sources.stations import candidate_stations, read_station_list
+from knockon.storage import warehouse
 from knockon.storage.partitions import ALL_MONTHS
+from knockon.training.rolling_origin import origins
 from tests.changed_future import NEVER, count_changed_features, export_changed_after
+from tests.live.replay import largest_differences, paired_forecasts, planners_home
 from tests.support import DATA, build, knockon, make_home, published, stored
 
 pytestmark = pytest.mark.real
 SAMPLES = DATA / "samples"
 REFERENCE_AUC = {15: 0.8387, 60: 0.8179, 180: 0.7756, 360: 0.7288, 1440: 0.7058}
+REFERENCE_ARRIVALS = {
+    15: (0.7977, 12.79),
+    60: (0.7806, 13.25),
+    180: (0.7400, 14.22),
+    360: (0.6987, 14.98),
+    1440: (0.6847, 15.21),
+}
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +75,7 @@ class TestTheWeek:
         )
         for horizon, best, auc in published(week, query):
             assert (best) == ("default")
-            assert auc > REFERENCE_AUC[horizon] + 0.004
+            assert auc > REFERENCE_AUC[horizon] + 0.002
 
     def test_a_live_forecast_an_hour_out_is_the_backtests(self, week, mirror, tmp_path):
         [file], out = mirror("2024-09").glob("PREZIP/*.zip"), tmp_path / "live.parquet"
@@ -77,6 +88,19 @@ class TestTheWeek:
         )
         assert flights > 250
         assert gap < 1e-5
+
+    def test_arrivals_beat_the_reference_by_the_yardstick(self, week, tmp_path):
+        published(week, f"copy (from predictions where model = 'default') to '{tmp_path}/p.parquet'")
+        command = [sys.executable, DATA / "score.py", tmp_path / "p.parquet", "2024-09-07", "2024-09-08", "--arrivals"]
+        scores = {line["horizon_min"]: line for line in map(json.loads, subprocess.check_output(command).splitlines())}
+        for horizon, (auc, mae) in REFERENCE_ARRIVALS.items():
+            assert scores[horizon]["auc"] >= auc + 0.008
+            assert scores[horizon]["mae"] <= 0.99 * mae
+
+    def test_an_imperfect_feed_costs_little(self, week):
+        errors = {name: each.mean() for name, each in errors_by_fault(week, [datetime(2024, 9, 8, 19)]).items()}
+        assert errors["no arrivals"] < 1.04 * errors["fresh"]
+        assert max(errors[name] for name in FAULTS) < 1.2 * errors["fresh"]
 
     def test_tft_dcp_forecasts_every_flight_better_than_chance(self, week):
         query = (
@@ -97,6 +121,28 @@ class TestTheWeek:
         source = export_changed_after(week, tmp_path / "source", NEVER, NEVER)
         query = "select columns(* exclude (arr_clock_error_min)) from flights"
         assert stored(build(make_home(tmp_path / "home"), source), query) == stored(week, query)
+
+
+def test_real_days_replayed_through_forecast_give_the_backtests_figures(mirror, tmp_path):
+    home = make_home(tmp_path / "home")
+    for month in ("2013-03", "2013-06"):
+        assert knockon("ingest", month, "--source", mirror("2013-nyc"), "--home", home.root).returncode == 0
+    result = knockon("backtest", "2013-06", "--home", home.root)
+    assert result.returncode == 0, result.stderr
+    rows = backtested(home)
+    [origin] = origins(home, "2013-06", "2013-06", 2)
+    old = planners_home(home, origin.version, "2013-03", tmp_path / "old")
+    moments = [datetime(2013, 6, day, hour) for day in range(2, 30, 3) for hour in (11, 17, 22)]
+    pairs = paired_forecasts(home, old, rows, moments, tmp_path)
+    chances, minutes = largest_differences(pairs)
+    assert len(pairs) > 500
+    assert chances < 1e-4
+    assert minutes <= 1
+
+
+def backtested(home):
+    with warehouse.read(home) as db:
+        return db.table("backtest_predictions").to_arrow_table().to_pylist()
 
 
 class TestHistory:

@@ -19,6 +19,7 @@ from knockon.models.default.distribution import Bins, Distribution
 from knockon.models.default.encoding import forced_delay
 from knockon.models.default.input_groups import InputGroups
 from knockon.models.default.network import heads, hidden_states
+from knockon.models.default.objectives import DepartureObjective
 from knockon.models.default.train_network import train_network
 from knockon.models.evaluation import BINARY, binary_rows, evaluate
 from knockon.models.inputs import Floats, compress
@@ -87,13 +88,14 @@ def default_network(rows: RealRows, config: DefaultConfig) -> Result:
     """The holdout network is scored, on the validation days, which it has not seen."""
     examples, inputs, bins, started = rows.examples, rows.inputs, Bins(DEPARTURE), time.perf_counter()
     groups = InputGroups.of(inputs.names, INPUT_TRAITS)
-    encoder, layers, *_ = train_network(examples, inputs, groups, bins, config, lambda _: None)
+    encoder, layers, *_ = train_network(examples, inputs, groups, DepartureObjective(bins), config, lambda _: None)
     seconds, scored = time.perf_counter() - started, examples.rows(validation=True)[:SCORED_ROWS]
     matrix = examples.floats(scored)
     outputs = hidden_states(layers, encoder.encode(matrix))[-1]
-    logits = heads(outputs, compress(forced_delay(matrix, inputs)), compress(bins.middles))
+    horizon = inputs.column(matrix, "horizon_min")
+    logits = heads(outputs, forced_delay(matrix, inputs, bins.shift_for(horizon)), compress(bins.middles))
     late, by_bin = (np.mean(members, axis=0) for members in logits)
-    median = Distribution.of(bins, late, by_bin, matrix[:, inputs.names.index("horizon_min")]).quantile(0.5)
+    median = Distribution.of(bins, late, by_bin, horizon).quantile(0.5)
     return Result.of(sigmoid(late), median, examples.delay_min[scored], seconds)
 
 

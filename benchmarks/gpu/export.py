@@ -10,7 +10,7 @@ from benchmarks.gpu.rows import RealRows
 from knockon.assets.resources import Training
 from knockon.models.target import DEPARTURE
 from knockon.storage.home import Home
-from knockon.training.models.default import network_examples
+from knockon.training.models.default_examples import network_examples
 from knockon.training.models.tft_dcp_panels import load_for_training
 from knockon.training.split import Split
 
@@ -19,7 +19,8 @@ def rows_of(home: Home, split: Split) -> RealRows:
     encoder, loaded = load_for_training(home, DEPARTURE, split, split.last_day)
     days = {"training": split.training_days, "validation": split.validation_days, "test": split.test_days}
     flights = {name: loaded.flown(*span) for name, span in days.items()}
-    return RealRows(encoder, loaded.panel, flights, *network_examples(home, DEPARTURE, split))
+    departures, _ = network_examples(home, split)
+    return RealRows(encoder, loaded.panel, flights, departures.inputs, departures.examples())
 
 
 def main() -> None:

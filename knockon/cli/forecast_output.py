@@ -87,7 +87,7 @@ def print_riskiest(live: LiveForecast, predictions: pa.Table, count: int) -> Non
             print_line(_heading(row), after_blank=True)
             for line in _forecast_lines(row, cases):
                 print_line(f"  {line}")
-    if (arrivals := live.arrivals()).num_rows:
+    if (arrivals := live.arrivals).num_rows:
         print_line(f"{arrivals.num_rows:,} flight(s) are airborne. The latest:", after_blank=True)
         delay = "arr_delay_p50_min" if live.model.en_route else "left_delay_min"
         for row in arrivals.sort_by([(delay, "descending")])[: min(count, MOST_AIRBORNE)].to_pylist():
@@ -141,7 +141,7 @@ def print_flight(live: LiveForecast, name: FlightName, day: date | None) -> None
     """One flight: what was known, the forecast, its reasons and similar cases."""
     known_at = f"as known at {live.as_of:%Y-%m-%d %H:%M} UTC"
     if (index := next_named(live.airborne, name, day)) is not None:
-        [row] = live.arrivals().take([index]).to_pylist()
+        [row] = live.arrivals.take([index]).to_pylist()
         print_line(f"{_heading(row)}, {known_at}", after_blank=True)
         print_line(f"It left {row['left_delay_min']:+} min. Arrival: {_arrival(row)}")
     elif (index := next_named(live.rows, name, day)) is not None:

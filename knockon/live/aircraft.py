@@ -1,7 +1,7 @@
 """How delay passes along each aircraft's legs. The rows are by aircraft and then by time."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
@@ -9,6 +9,7 @@ import pyarrow as pa
 from knockon.models.default.distribution import Distribution
 from knockon.models.default.what_if import Hold, impose
 from knockon.models.inputs import Flags, Floats, numbers
+from knockon.models.target import DEPARTURE
 
 MOST_LATER_LEGS = 8
 
@@ -25,30 +26,45 @@ def slack_min(rows: pa.Table) -> Floats:
     return np.asarray(np.nan_to_num(turn + np.nan_to_num(numbers(rows, "inbound_padding_min"))).clip(min=0))
 
 
+@dataclass(frozen=True)
+class Departures:
+    distribution: Distribution
+    figures: dict[str, Floats]  # its columns of `predictions`
+
+    @classmethod
+    def of(cls, distribution: Distribution) -> Departures:
+        return cls(distribution, distribution.summary())
+
+    def minutes_over(self, other: Departures) -> Floats:
+        return self.figures[DEPARTURE.mean] - other.figures[DEPARTURE.mean]
+
+
 def with_imposed(
-    rows: pa.Table, before: Distribution, added_min: Floats, least_median_min: Floats, holds: Sequence[Hold] = ()
-) -> tuple[Distribution, Floats]:
+    rows: pa.Table, before: Departures, added_min: Floats, least_median_min: Floats, holds: Sequence[Hold] = ()
+) -> Departures:
     """As `impose`, worked out only for the aircraft that something is imposed on."""
-    is_next = follows(rows)
+    is_next, whole = follows(rows), before.distribution
     aircraft = np.cumsum(~is_next)
-    is_touched = np.any([added_min > 0, least_median_min > before.quantile(0.5), *(each.applies for each in holds)], 0)
-    chosen, extra = np.flatnonzero(np.isin(aircraft, aircraft[is_touched])), np.zeros(rows.num_rows)
-    if not len(chosen):
-        return before, extra
-    after, extra[chosen] = impose(
-        before.take(chosen),
+    causes = [added_min > 0, least_median_min > before.figures[DEPARTURE.median], *(each.applies for each in holds)]
+    if not len(chosen := np.flatnonzero(np.isin(aircraft, aircraft[np.any(causes, axis=0)]))):
+        return before
+    after, changes = impose(
+        whole.take(chosen),
         added_min[chosen],
         least_median_min[chosen],
         [Hold(*(part[chosen] for part in vars(each).values())) for each in holds],
         is_next[chosen],
         slack_min(rows)[chosen],
     )
-    survival, floor, shift = before.survival.copy(), before.floor.copy(), before.shift.copy()
-    survival[:, chosen], floor[chosen], shift[chosen] = after.survival, after.floor, after.shift
-    return replace(before, survival=survival, floor=floor, shift=shift), extra
+    survival, shift = whole.survival.copy(), whole.shift.copy()
+    survival[:, chosen], shift[chosen] = after.survival, after.shift
+    figures = {name: values.copy() for name, values in before.figures.items()}
+    for name, change in changes.items():
+        figures[name][chosen] = (figures[name][chosen] + change).clip(max=1 if name.startswith("p_") else None)
+    return Departures(replace(whole, survival=survival, shift=shift), figures)
 
 
-def with_estimates(rows: pa.Table, departure: Distribution) -> tuple[Distribution, Floats]:
+def with_estimates(rows: pa.Table, departure: Departures) -> Departures:
     """A flight's median is no earlier than its estimate, or than a quick turn after its inbound's."""
     ready = numbers(rows, "inbound_est_arr_min") + numbers(rows, "quick_turn_min")
     estimate = np.fmax(numbers(rows, "est_dep_delay_min"), ready)

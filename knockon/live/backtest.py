@@ -87,9 +87,9 @@ def replay(origin: Origin, day: date) -> Iterator[pa.Table]:
     rows = pa.concat_tables([rows, without_tails.select(rows.column_names)])
 
     for chosen, model, offsets in default.Forecaster(version, recent).by_model(rows):
-        is_waiting = chosen["left_delay_min"].is_null().to_numpy()
+        logit, lost_min = offsets.take(chosen["left_delay_min"].is_null().to_numpy())
         if (waiting := chosen.filter(IS_WAITING)).num_rows:
-            yield _kept(waiting, model.predict(waiting, model.departure(waiting, offsets[is_waiting])))
+            yield _kept(waiting, model.predict(waiting, model.departure(waiting, logit), lost_min))
         if model.en_route and (airborne := chosen.filter(~IS_WAITING)).num_rows:
             yield _kept(airborne, model.en_route.arrival_under_way(airborne).summary())
 

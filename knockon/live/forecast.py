@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,10 @@ from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
 from knockon.live import aircraft, flights
+from knockon.live.aircraft import Departures
 from knockon.live.features import connect_at, live_features, time_zones
 from knockon.live.notes import input_notes, model_notes
-from knockon.models.default.distribution import Distribution
+from knockon.models.default.offsets import Offsets
 from knockon.models.inputs import Floats, numbers
 from knockon.storage.database import fetch_table
 from knockon.storage.home import Home
@@ -38,29 +40,37 @@ class LiveForecast:
     version: Version
     model: DefaultModel
     rows: pa.Table  # the flights on the gate, by aircraft and then by time: their features, and what the file says
-    logit_offsets: Floats
+    offsets: Offsets
     airborne: pa.Table  # the same for the flights under way
     stopped: pa.Table  # the cancelled and diverted flights
     own_columns: pa.Table
     time_zones: dict[str, str]
     notes: list[str]
 
-    def departure(self) -> tuple[Distribution, Distribution, Floats]:
-        """The model's own forecast, that with the file's estimates, and the minutes that those add."""
-        by_model = self.model.departure(self.rows, self.logit_offsets)
-        return by_model, *aircraft.with_estimates(self.rows, by_model)
+    @cached_property
+    def departures(self) -> tuple[Departures, Departures]:
+        """The model's own forecast, and that with the file's estimates."""
+        by_model = Departures.of(self.model.departure(self.rows, self.offsets.logit))
+        return by_model, aircraft.with_estimates(self.rows, by_model)
 
     def predictions(self) -> pa.Table:
         """For the flights on the gate, in the order of `rows`."""
         if not self.rows.num_rows:
             return self._described(self.rows, {})
-        by_model, departure, added = self.departure()
-        reasons = with_first_reason(self.model.reasons(self.rows, by_model), "an estimate in the file", added)
-        return self._described(self.rows, self.figures(departure) | {"reasons": reasons})
+        by_model, estimated = self.departures
+        reasons = self.model.reasons(self.rows, by_model.distribution)
+        reasons = with_first_reason(reasons, "an estimate in the file", estimated.minutes_over(by_model))
+        return self._described(self.rows, self.figures(estimated) | {"reasons": reasons})
 
-    def figures(self, departure: Distribution) -> dict[str, Floats]:
-        return self.model.predict(self.rows, departure) | aircraft.minutes_at_stake(self.rows, departure)
+    def figures(self, departures: Departures) -> dict[str, Floats]:
+        at_stake = aircraft.minutes_at_stake(self.rows, departures.distribution)
+        return (
+            self.model.predict(self.rows, departures.distribution, self.offsets.lost_min)
+            | departures.figures
+            | at_stake
+        )
 
+    @cached_property
     def arrivals(self) -> pa.Table:
         """For the flights under way. An estimate in the file becomes the median, unless that has passed."""
         if not (self.airborne.num_rows and self.model.en_route):
@@ -120,9 +130,10 @@ def _forecast(
         notes.append(f"{left_out:,} flight(s) get no forecast, since the model has learned from their day")
 
     waiting = allowed.filter(IS_WAITING)
-    model, past = default.Forecaster(version, recent).model_for(default.needs_holdout(version, allowed).any())
+    corrected = default.Forecaster(version, recent).corrected(default.needs_holdout(version, allowed).any())
+    model = corrected.model
     notes += model_notes(version, model, as_of) + input_notes(db, waiting, model)
-    under_way, offsets = allowed.filter(~IS_WAITING), default.offsets_for(waiting, past)
+    under_way, offsets = allowed.filter(~IS_WAITING), corrected.offsets(waiting)
     stopped = with_version(stopped, version)
     return LiveForecast(as_of, version, model, waiting, offsets, under_way, stopped, own_columns, time_zones(db), notes)
 

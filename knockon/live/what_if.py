@@ -13,7 +13,6 @@ from knockon.live.aircraft import with_imposed
 from knockon.live.arguments import FlightName, parse_time
 from knockon.live.forecast import LiveForecast, with_first_reason
 from knockon.models.default.what_if import Hold
-from knockon.models.inputs import numbers
 from knockon.sources.airports import airport_code
 
 LONGEST_MIN = 1440
@@ -44,14 +43,15 @@ class Scenario:
                 raise UserError(f"no flight is left to depart from {airport}")
             start, end = ((np.datetime64(moment) - sched_dep) / np.timedelta64(1, "m") for moment in period)
             holds.append(Hold(origin == airport, start, end))
-        after, extra = with_imposed(rows, live.departure()[1], added, np.full(rows.num_rows, np.nan), holds)
+        _, estimated = live.departures
+        after = with_imposed(rows, estimated, added, np.full(rows.num_rows, np.nan), holds)
+        extra = after.minutes_over(estimated)
 
         columns = {name: forecasts[name] for name in forecasts.column_names}
-        changed = live.figures(after) | {"delay_mean_min": numbers(forecasts, "delay_mean_min") + extra}
         # Rounding errors must not change a flight that nothing was imposed on, or lower any forecast.
         changed = {
             name: np.where(extra > 0, np.maximum(values, columns[name]), columns[name])
-            for name, values in changed.items()
+            for name, values in live.figures(after).items()
         }
         reasons = with_first_reason(forecasts["reasons"], "the what-if", extra)
         before = {"p_late_before": forecasts["p_late"], "delay_p50_before_min": forecasts["delay_p50_min"]}

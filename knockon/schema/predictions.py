@@ -92,13 +92,14 @@ RETRIEVAL_CASES = Table(
 
 FORECAST_LEVELS = Table(
     "forecast_levels",
-    "One row per scored day, horizon and hour of cutoff: how the past day's outcomes shifted the default model.",
+    "One row per scored day, horizon and hour of cutoff: how recent outcomes shifted the default model.",
     (
         FLIGHT_KEY[0],
         HORIZON,
         MODEL_VERSION,
         Column("known_utc", "timestamp", Known.CUTOFF, "Only outcomes known by then were used", "UTC"),
         Column("shift", "double", Known.CUTOFF, "Added to the log odds of leaving late"),
+        Column("en_route_shift_min", "double", Known.CUTOFF, "Added to the time between the gates", "minutes"),
     ),
     ("flight_date", "horizon_min", "known_utc"),
     code_version=2,

@@ -3,9 +3,13 @@
 from math import isclose
 from random import Random
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 from knockon.schema import FEATURES
+from knockon.training.models.default_examples import IS_WAITING, sampled_rows
+from knockon.training.split import Split
 from tests.features.reference.inputs import all_inputs, rows_of_month
 from tests.features.reference.network import MONTHS, make_flights
 from tests.features.reference.source_rows import bts_row, lcd_row
@@ -30,15 +34,19 @@ def reports():
 
 
 @pytest.fixture(scope="module")
-def actual(tmp_path_factory, flights, reports):
-    """The inputs that the pipeline stores, by row key."""
-    home = built(
+def home(tmp_path_factory, flights, reports):
+    return built(
         tmp_path_factory.mktemp("inputs"),
         [bts_row(flight) for flight in flights],
         [lcd_row(report) for report in reports],
         months=MONTHS,
         derive=["airport_status", "features"],
     )
+
+
+@pytest.fixture(scope="module")
+def actual(home):
+    """The inputs that the pipeline stores, by row key."""
     rows = stored(home, f"select {', '.join(ROW_KEY + INPUTS)} from features")
     return {row[: len(ROW_KEY)]: dict(zip(INPUTS, row[len(ROW_KEY) :], strict=True)) for row in rows}
 
@@ -62,8 +70,8 @@ def expected(reference_rows, reports):
 
 def agrees(actual, expected):
     if isinstance(actual, float) and expected is not None:
-        # Floats are stored in single precision.
-        return isclose(actual, expected, rel_tol=1e-5, abs_tol=1e-6)
+        # Floats are stored in single precision, and one is the difference between two block times.
+        return isclose(actual, expected, rel_tol=1e-5, abs_tol=3e-5)
     return actual == expected
 
 
@@ -89,3 +97,16 @@ def test_input_equals_the_reference(actual, expected, name):
     ]
     if differences:
         pytest.fail("\n".join([f"{name} differs in {len(differences)} of {len(expected)} rows:", *differences[:5]]))
+
+
+def test_training_rows_at_any_lead_time_and_overdue_equal_the_reference(home, reference_rows, reports):
+    first, last = min(reference_rows)[0], max(reference_rows)[0]
+    rows = pa.concat_tables(sampled_rows(home, Split(first, first, last, last), 10**6)).filter(IS_WAITING)
+    weather, leads = Weather(reports), set(rows["horizon_min"].to_pylist())
+    assert len(leads) > 1000
+    assert min(leads) < -60
+    for is_chosen in (pc.field("horizon_min") <= 0, pc.field("horizon_min") > 0):
+        for row in Random(SEED).sample(rows.filter(is_chosen)[:3000].to_pylist(), 100):
+            visible, flight, _ = reference_rows[*(row[name] for name in ROW_KEY[:-1]), 1440]
+            wanted = all_inputs(weather, visible, flight, row["horizon_min"])
+            assert [name for name in INPUTS if not agrees(row[name], wanted[name])] == []

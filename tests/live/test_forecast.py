@@ -1,22 +1,23 @@
 """Forecasts from a user's file, and what-if."""
 
+import re
 import shutil
 from datetime import datetime
 
+import numpy as np
 import pytest
 
-from knockon.cli.forecast_output import percent
+from knockon.cli.forecast_output import percent, print_riskiest
 from knockon.errors import UserError
 from knockon.live import forecast
 from knockon.live.arguments import parse_time
 from knockon.live.what_if import Scenario
 from knockon.schema import KEY, PREDICTIONS
 from tests.changed_future import NEVER, export_changed_after
-from tests.support import knockon, make_home, published, write_csv
+from tests.live.support import LEGS, MORNING, schedule
+from tests.support import knockon, make_home, published
 
 FLIGHT = ", ".join(KEY)
-LEGS = [("ORD", "DEN", "10:00", "11:30"), ("DEN", "ORD", "12:15", "15:45"), ("ORD", "ATL", "16:30", "19:30")]
-MORNING = datetime(2024, 5, 20, 14)
 
 
 @pytest.fixture(scope="module")
@@ -34,33 +35,23 @@ def march(small_world):
     return next(small_world.glob("PREZIP/*_3.zip"))
 
 
-def schedule(folder, legs=LEGS, **changes):
-    rows = [
-        {"flight_date": "2024-05-20", "carrier": "Z1", "flight_number": number, "origin": origin, "dest": dest}
-        | {"tail": "N1Z", "sched_dep_time": leaves, "sched_arr_time": lands}
-        | {name: values[number - 1] for name, values in changes.items()}
-        for number, (origin, dest, leaves, lands) in enumerate(legs, 1)
-    ]
-    return write_csv(folder / "today.csv", rows)
-
-
 def test_a_flight_gets_the_backtests_forecast_at_the_same_lead_time(trained_home, march, as_of, tmp_path):
     out = tmp_path / "forecasts.parquet"
     result = knockon("forecast", march, "--as-of", as_of.isoformat(), "--out", out, "--home", trained_home.root)
     assert result.returncode == 0, result.stderr
     assert all(word in result.stdout for word in ("SIMULATED", "Why: ", "Like: Z"))
-    assert [name for name, *_ in published(trained_home, f"describe '{out}'")] == [
-        column.name for column in PREDICTIONS.columns
-    ]
+    names = [name for name, *_ in published(trained_home, f"describe '{out}'")]
+    assert names[: len(PREDICTIONS.columns)] == [column.name for column in PREDICTIONS.columns]
     waiting = (
         f"coalesce(dep_utc > '{as_of}', true) and not (is_cancelled and sched_dep_utc + interval 1 hour <= '{as_of}')"
     )
-    assert published(trained_home, f"select count(*) from '{out}'") == published(
+    assert published(trained_home, f"select count(p_late) from '{out}'") == published(
         trained_home, f"select count(*) from flights where {waiting}"
     )
     [(pairs, gap, same)] = published(
         trained_home,
-        "select count(*), max(abs(live.p_late - stored.p_late)), bool_and(live.reasons = stored.reasons) "
+        "select count(*), max(abs(live.p_late - stored.p_late) + abs(live.p_arr_late - stored.p_arr_late)), "
+        "bool_and(live.reasons = stored.reasons) "
         f"from '{out}' as live join predictions as stored using ({FLIGHT}, horizon_min, cutoff_utc, model_version)",
     )
     assert pairs > 1
@@ -112,13 +103,6 @@ def test_a_late_inbound_raises_the_next_leg_and_an_overdue_flight_starts_from_it
     assert overdue[0]["delay_p10_min"] > 120
 
 
-def test_a_bare_schedule_is_not_taken_for_a_network_where_nothing_has_left(trained_home, tmp_path):
-    legs = [("ORD", "DEN", f"{hour}:00", f"{hour + 1}:30") for hour in range(1, 12)]
-    live = forecast.from_file(trained_home, schedule(tmp_path, legs, tail=[f"N{n}Z" for n in range(11)]), MORNING, None)
-    assert (live.rows["origin_overdue_count"].to_pylist()) == ([0, 0])
-    assert "no actual times" in live.notes[0]
-
-
 @pytest.mark.parametrize(
     ("moment", "message"),
     [
@@ -167,6 +151,23 @@ def test_the_what_if_and_explain_commands(trained_home, tmp_path):
     )
     [(name, day, p_late, reasons)] = published(trained_home, f"{query} order by p_late desc limit 1")
     result = knockon("explain", name, day, "--home", trained_home.root)
-    assert all(part in result.stdout for part in ("in hindsight", f"late {percent(p_late)}", reasons, "Like: ")), (
-        result.stderr
-    )
+    assert all(
+        part in result.stdout
+        for part in ("in hindsight", f"late {percent(p_late)}", reasons, "Like: ", "Arrival: late", "En route: ")
+    ), result.stderr
+
+
+def test_similar_cases_are_distinct_and_as_late_as_the_forecast(trained_home, tmp_path):
+    path = schedule(tmp_path, dep_time=["11:50", "", ""])
+    live = forecast.from_file(trained_home, path, datetime(2024, 5, 20, 17), None)
+    [cases] = live.similar_cases([0], predictions := live.predictions())
+    assert len({(case["sched_dep_utc"], case["carrier"], case["flight_number"]) for case in cases.to_pylist()}) == 5
+    assert np.median(cases["dep_delay_min"]) == pytest.approx(predictions["delay_p50_min"][0].as_py(), rel=0.4)
+
+
+def test_the_list_ranks_by_what_flows_on_and_not_by_what_is_known(trained_home, tmp_path, capsys):
+    legs = [*LEGS, ("ORD", "DEN", "07:00", "08:30"), ("ATL", "DEN", "12:00", "13:00")]
+    changes = {"tail": ["N1Z"] * 3 + ["N2Z", "N3Z"], "dep_time": ["11:50", "", "", "", "12:00"]}
+    live = forecast.from_file(trained_home, schedule(tmp_path, legs, **changes), datetime(2024, 5, 20, 17), None)
+    print_riskiest(live, live.predictions(), 10)
+    assert re.findall(r"^(Z\d+) .*due", capsys.readouterr().out, re.MULTILINE) == ["Z12", "Z14"]

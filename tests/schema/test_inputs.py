@@ -6,7 +6,7 @@ import pytest
 
 from knockon.models.traits import Source
 from knockon.schema import FEATURES, FLIGHTS
-from knockon.schema.inputs import EXTRA_INPUTS, INPUT_TRAITS, PAPER_INPUTS
+from knockon.schema.inputs import EN_ROUTE_INPUTS, EXTRA_INPUTS, INPUT_TRAITS, PAPER_INPUTS
 from knockon.storage.database import connect
 from knockon.storage.partitions import PartitionSet
 from tests.support import SMALL_MONTHS, build, make_home, revise
@@ -31,18 +31,19 @@ def test_every_input_that_changes_without_a_source_declares_it(small_home, small
     take_away(source := shutil.copytree(small_world, tmp_path / "source"))
     complete = features_of(small_home)
     lacking = features_of(build(make_home(tmp_path / "home"), source, SMALL_MONTHS, ["airport_status", "features"]))
-    changed = {name for name in INPUT_TRAITS if complete[name] != lacking[name]}
+    stored = {name: traits for name, traits in INPUT_TRAITS.items() if name in complete.column_names}
+    changed = {name for name in stored if complete[name] != lacking[name]}
     # The simulator writes no taxi times or gusts, so those inputs are null either way.
     declared = {
         name
-        for name, traits in INPUT_TRAITS.items()
+        for name, traits in stored.items()
         if kind in traits.sources and complete[name].null_count < complete.num_rows
     }
     assert changed == declared
 
 
 def test_every_input_has_its_traits():
-    assert [column.name for column in (*PAPER_INPUTS, *EXTRA_INPUTS) if column.traits is None] == []
+    assert [column.name for column in (*PAPER_INPUTS, *EXTRA_INPUTS, *EN_ROUTE_INPUTS) if column.traits is None] == []
 
 
 def test_features_hold_no_outcome():

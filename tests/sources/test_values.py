@@ -19,9 +19,7 @@ TIMES = st.datetimes(datetime(1988, 1, 1), datetime(2040, 1, 1))
 CLOCK_FORMATS = st.sampled_from(
     ["%H%M", "%H%M.0", "%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S%p", "1899-12-30 %H:%M:%S"]
 )
-SUFFIXES = st.sampled_from(
-    [" min", "h", "Z", " EST", " UTC", "*", "?", "x", " (est)", "/2", "%", " 7", "+", " L", "+10"]
-)
+SUFFIXES = st.sampled_from([" min", "h", " XYZ", "*", "?", "x", " (est)", "/2", "%", " 7", "+", " L", "+10"])
 
 
 def minute_of(moment):
@@ -66,8 +64,13 @@ def test_clocks_are_read_back_in_any_format(moment, format):
 
 
 @given(TIMES, CLOCK_FORMATS, SUFFIXES)
-def test_a_clock_with_a_suffix_or_a_zone_but_no_date_is_refused(moment, format, suffix):
+def test_a_clock_with_an_unknown_suffix_is_refused(moment, format, suffix):
     assert read_clock(f"{moment:{format}}{suffix}") is None
+
+
+@given(TIMES, st.sampled_from(["%H%M", "%H:%M", "%I:%M %p"]), st.sampled_from([("Z", 0), (" utc", 0), (" EST", -300)]))
+def test_a_clock_may_name_its_zone(moment, format, zone):
+    assert read_clock(f"{moment:{format}}{zone[0]}") == Clock(minute_of(moment), utc_offset=zone[1])
 
 
 @given(TIMES, st.sampled_from(["%H%M+{}", "%H:%M (+{})", "%I:%M %p +{}"]), st.integers(1, 2))

@@ -11,7 +11,7 @@ import pytest
 
 from knockon.dagster_project.definitions import job_named
 from knockon.dagster_project.run_outcome import month_tags
-from knockon.schema import TABLES
+from knockon.schema import KEY
 from tests.support import (
     CHECKOUT,
     QUICK_MODELS,
@@ -24,6 +24,7 @@ from tests.support import (
 
 pytestmark = pytest.mark.slow
 RELEASE = "ae9dd03"  # format version 1
+SCORED_AGAIN = {"predictions", "analogs", "forecast_levels", "metrics", "drift"}
 AS_OF = "2024-03-12T17:10"
 
 
@@ -47,9 +48,8 @@ def released_knockon(tmp_path_factory):
 
 def rows_by_table(home, columns=None):
     """With `columns`, only those are read, so that a column that a later release adds does not count."""
-    columns = columns or {
-        table.name: ", ".join(name for name, *_ in published(home, f"describe {table.name}")) for table in TABLES
-    }
+    listed = "select table_name, string_agg(column_name, ', ') from duckdb_columns where database_name = 'warehouse'"
+    columns = columns or dict(published(home, f"{listed} and table_name != 'about' group by table_name"))
     return columns, {
         name: published(home, f"select {names} from {name} order by all") for name, names in columns.items()
     }
@@ -59,8 +59,11 @@ def model_files(home):
     return {path: path.read_bytes() for path in home.models.rglob("*") if path.is_file() and ".locks" not in path.parts}
 
 
-def live_chances(home, path):
-    return np.array(published(home, f"select p_late, p_cancel, delay_mean_min from '{path}'"))
+def chances(home, table):
+    """Of the flights that have a tail and are not yet due, on a day whose cutoffs all follow the model's data."""
+    chosen = f"select * from {table} where horizon_min > 0 and flight_date > '2024-03-11' and p_late is not null"
+    with_tails = f"({chosen}) as chosen semi join (from flights where tail is not null) using ({', '.join(KEY)})"
+    return np.array(published(home, f"select p_late from {with_tails} order by model, {', '.join(KEY)}, horizon_min"))
 
 
 def refresh(home):
@@ -87,12 +90,18 @@ def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_pat
     home.settings_file.write_text(f'weather_gaps = "paper"\n{home.settings_file.read_text()}')
     assert knockon("status", "--home", home.root).returncode == 0
     assert knockon(*forecast, tmp_path / "now.parquet").returncode == 0
-    np.testing.assert_allclose(*(live_chances(home, tmp_path / f"{name}.parquet") for name in ("now", "released")))
+    # The stored models are the same, and only the logit offset is worked out anew.
+    live = (chances(home, f"'{tmp_path / name}.parquet'") for name in ("now", "released"))
+    np.testing.assert_allclose(*live, rtol=0.25)
+    scored = chances(home, "predictions")
 
     assert refresh(home)
     assert model_files(home) == models
+    np.testing.assert_allclose(chances(home, "predictions"), scored, rtol=0.25)
+    # The release's models have learned from the whole night after their last day.
+    assert published(home, "select min(cutoff_utc) >= '2024-03-10 12:00' from predictions") == [(True,)]
     for name, refreshed in rows_by_table(home, columns)[1].items():
-        if name == "drift":  # its bounds allow for sampling error, which the release's did not
-            assert [row[:2] for row in refreshed] == [row[:2] for row in rows[name]]
+        if name in SCORED_AGAIN:
+            assert refreshed, name
         else:
             assert refreshed == rows[name], name

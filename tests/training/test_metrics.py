@@ -29,7 +29,7 @@ def test_the_check_warns_when_inputs_or_accuracy_drift(trained_home, tmp_path, m
     home = copy_of(trained_home, tmp_path / "home")
     changes = (
         (Partition(home, FEATURES, "2024-03"), "if(day(flight_date) > 9, null, prev1_gap_min) as prev1_gap_min"),
-        (Partition(home, PREDICTIONS, "2024-03", "default"), "1 - p_late as p_late"),
+        (Partition(home, PREDICTIONS, "2024-03", "default"), "1 - p_late as p_late, 1 - p_arr_late as p_arr_late"),
     )
     for partition, change in changes:
         with connect(home) as db:
@@ -40,8 +40,11 @@ def test_the_check_warns_when_inputs_or_accuracy_drift(trained_home, tmp_path, m
     assert stored(trained_home, query) == []
     [(ranking,), (inputs,), (chances,)] = stored(home, query)
     assert ranking.startswith("late flights are ranked worse than usual: default has an AUC of 0.")
+    assert "default on arrivals has an AUC of 0." in ranking
     assert re.fullmatch(r"some inputs are unlike .*: prev1_gap_min \(\d+\.\d\d\)", inputs)
-    assert re.fullmatch(r"the forecast chances are off: default by \d\d points at \d+ min", chances)
+    assert re.match(
+        r"the forecast chances are off: default by \d\d points at \d+ min; default on arrivals by \d\d ", chances
+    )
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,17 @@ from knockon.training.scoring import score
 from knockon.training.train import run_step, version_for
 from knockon.training.versions import latest_version
 from tests.changed_future import NEVER, export_changed_after
-from tests.support import SMALL_MONTHS, SMALL_SPLIT, build, copy_of, in_own_process, make_home, published, stored
+from tests.support import (
+    QUICK_MODELS,
+    SMALL_MONTHS,
+    SMALL_SPLIT,
+    build,
+    copy_of,
+    in_own_process,
+    make_home,
+    published,
+    stored,
+)
 
 PLAIN_FORMATS = {".json", ".cbm", ".ubj", ".npy", ".npz", ".parquet"}
 MOMENT = "2024-03-12 17:10"
@@ -42,6 +52,10 @@ def two_futures(small_home, tmp_path_factory):
         source = export_changed_after(small_home, folder / "source", changed_after, silence=MOMENT)
         homes.append(build(make_home(folder / "home"), source, SMALL_MONTHS, ["airport_status", "features"]))
     return homes
+
+
+def train_step(home, name, step):
+    run_step(home, MODELS[name], MODELS[name].steps[step], SMALL_SPLIT)
 
 
 def score_march(homes, name):
@@ -122,3 +136,22 @@ def test_the_future_changes_no_earlier_forecast(model, home, two_futures, tmp_pa
     assert len(same) > 1000
     np.testing.assert_allclose(changed, same, atol=1e-4)
     assert not np.array_equal(*(forecasts(world, ">") for world in worlds), equal_nan=True)
+
+
+@pytest.mark.slow
+def test_a_first_days_forecast_is_the_same_whatever_followed_its_cutoff_in_the_models_own_days(
+    model, small_home, tmp_path
+):
+    """The models are trained in both worlds, which differ from the morning of their last day on."""
+    moment, forecasts = f"{SMALL_SPLIT.validate_until} 15:00", []
+    for name, changed_after in (("same", NEVER), ("changed", moment)):
+        source = export_changed_after(small_home, tmp_path / name / "source", changed_after, silence=moment)
+        home = make_home(tmp_path / name / "home", QUICK_MODELS)
+        build(home, source, SMALL_MONTHS, ["airport_status", "features"])
+        for step in range(len(model.steps)):
+            in_own_process(train_step, home, model.name, step)
+        in_own_process(score_march, [home], model.name)
+        query = f"select {', '.join(NUMBERS)} from predictions where cutoff_utc <= '{moment}'"
+        forecasts.append(np.array(stored(home, query), float))
+    assert len(forecasts[0]) > 10
+    np.testing.assert_allclose(*forecasts, atol=1e-3)

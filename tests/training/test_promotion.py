@@ -1,6 +1,7 @@
-import json
+import re
 import shutil
 
+import numpy as np
 import pytest
 
 from knockon.training.promotion import promote_if_no_worse
@@ -15,21 +16,23 @@ def test_a_worse_version_is_set_aside_a_no_worse_one_takes_over_and_either_can_b
     home = copy_of(trained_home, tmp_path / "home")
     first = latest_version(home, "default")
 
-    def add_version(name, slope):
+    def add_version(name, reversed_weights=None):
         version = Version(home, "default", f"2024-03-09-{name}")
         shutil.copytree(first.folder, version.folder)
-        blend = json.loads((version.folder / "blend/blend.json").read_text())
-        blend["calibration"]["slopes"] = [slope * each for each in blend["calibration"]["slopes"]]
-        (version.folder / "blend/blend.json").write_text(json.dumps(blend))
-        (version.folder / "blend" / CHECKSUMS).unlink()
+        if reversed_weights:
+            *layers, weights, bias = np.load(path := version.folder / "network" / reversed_weights).values()
+            np.savez(path, *layers, -3 * weights, bias)
+            (version.folder / "network" / CHECKSUMS).unlink()
         verdict = promote_if_no_worse(DEFAULT, version, first.split)
         score(home, DEFAULT, "2024-03")
         return verdict, stored(home, "select distinct model_version from predictions")[0][0]
 
-    verdict, in_use = add_version("backward", -1)
+    verdict, in_use = add_version("backward", "trial.npz")
     assert verdict.startswith(f"set aside: worse than {first.name}")
     assert (in_use) == (first.name)
-    assert add_version("equal", 1) == ("in service", "2024-03-09-equal")
+    verdict, _ = add_version("arrivals", "en_route_holdout.npz")
+    assert re.search(r"\(arr_(auc|mae) ", verdict)
+    assert add_version("equal") == ("in service", "2024-03-09-equal")
 
     result = knockon("restore", "default", first.name, "--home", home.root)
     assert result.returncode == 0, result.stderr

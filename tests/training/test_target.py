@@ -1,4 +1,4 @@
-"""The target is a parameter: each model's own code can learn and forecast another delay than the departure's."""
+"""The target is a parameter: a model's own code can learn and forecast another delay than the departure's."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 import pytest
 
 from knockon.models.evaluation import evaluate
-from knockon.models.target import Target
+from knockon.models.target import ARRIVAL
 from knockon.training.datasets import connect_to_days, labelled_rows
 from knockon.training.model_spec import ScoringJob
 from knockon.training.registry import MODELS
@@ -15,7 +15,6 @@ from knockon.training.train import run_step
 from knockon.training.versions import latest_version
 from tests.support import QUICK_MODELS, SMALL_SPLIT, copy_of, in_own_process, make_home, stored
 
-ARRIVAL = Target("arr_delay_min", "arr_utc", late_above_min=14, prefix="arr_")
 KEY = ["flight_date", "carrier", "flight_number", "origin", "dest", "horizon_min"]
 
 
@@ -36,8 +35,8 @@ def test_labels_are_the_targets_delay_and_are_known_no_earlier_than_its_time(sma
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["default", "two_stage"])
-def test_a_model_learns_arrivals_and_names_its_outputs_after_them(small_home, tmp_path, name):
+def test_a_model_learns_arrivals_and_names_its_outputs_after_them(small_home, tmp_path):
+    name = "two_stage"
     home = make_home(copy_of(small_home, tmp_path / "home").root, QUICK_MODELS)
     for step in range(len(MODELS[name].steps)):
         in_own_process(train_on_arrivals, home, name, step)

@@ -66,7 +66,13 @@ def least_lost(since_off_block_min: Floats, sched_block_min: Floats) -> Floats:
 class EnRouteModel:
     network: StoredNetwork
 
-    def arrival(self, rows: pa.Table, departure: Distribution) -> Distribution:
+    def mean_lost(self, rows: pa.Table, dep_delay_min: Floats) -> Floats:
+        """The mean time lost, with each outcome held to the range of lost_en_route() in SQL."""
+        classes = class_of(dep_delay_min)
+        parameters = self._parameters(rows)[np.arange(len(classes)), classes]
+        return np.asarray(-40 + 4 * _survival(parameters, np.arange(-38, 60, 4, np.float32)).sum(axis=-1))
+
+    def arrival(self, rows: pa.Table, departure: Distribution, offset_min: Floats) -> Distribution:
         """For flights that are still on the gate."""
         lost = -np.diff(
             _survival(self._parameters(rows), LOST_EDGES[1:-1]), prepend=np.float32(1), append=np.float32(0)
@@ -78,7 +84,9 @@ class EnRouteModel:
             pairs = lost[part][:, classes] * departure.mass[:, part].T[:, :, None]
             survival[:, part] = (pairs.reshape(len(pairs), -1) @ sums).T
         floor = np.full(rows.num_rows, ARRIVAL_BINS.edges[0], np.float32)
-        return Distribution(ARRIVAL_BINS, np.minimum.accumulate(survival / survival[0]), floor, departure.shift)
+        return Distribution(
+            ARRIVAL_BINS, np.minimum.accumulate(survival / survival[0]), floor, departure.shift + offset_min
+        )
 
     def arrival_under_way(self, rows: pa.Table) -> Distribution:
         """For flights that have left, and have not arrived by their cutoffs."""

@@ -119,12 +119,14 @@ class DefaultModel:
         fields = ([getattr(part, name) for part in parts] for name in ("survival", "floor", "shift"))
         return Distribution(BINS, *(np.concatenate(pieces, axis=-1) for pieces in fields))
 
-    def predict(self, rows: pa.Table, departure: Distribution) -> dict[str, Floats]:
+    def predict(self, rows: pa.Table, departure: Distribution, lost_offset_min: Floats) -> dict[str, Floats]:
         """The numeric columns of `predictions`, given the rows' forecasts of departure."""
 
         def predict_part(part: slice) -> dict[str, Floats]:
             leaving = departure.take(np.arange(rows.num_rows)[part])
-            arriving = self.en_route.arrival(rows[part], leaving).summary() if self.en_route else {}
+            arriving = (
+                self.en_route.arrival(rows[part], leaving, lost_offset_min[part]).summary() if self.en_route else {}
+            )
             return leaving.summary() | arriving | {"p_cancel": self._cancellation(self.matrix(rows[part]))}
 
         parts = in_parallel(predict_part, rows.num_rows)

@@ -12,6 +12,7 @@ import numpy as np
 
 from knockon.models.default.distribution import Distribution
 from knockon.models.inputs import Flags, Floats
+from knockon.models.target import LONG_DELAYS_MIN, PERCENTILES, Target
 
 QUANTILES = (np.arange(200) + 0.5) / 200
 
@@ -32,8 +33,8 @@ def impose(
     holds: Sequence[Hold],
     follows: Flags,
     slack_min: Floats,
-) -> tuple[Distribution, Floats]:
-    """The new distribution, and each flight's extra expected minutes.
+) -> tuple[Distribution, dict[str, Floats]]:
+    """The new distribution, and what is added to each figure of its summary, which is exact where bins are not.
 
     Flights come by aircraft and then by time. `follows` marks those flown by the aircraft of the row before, and
     `slack_min` is how late that leg may leave before this one is late too. `least_median_min` may be NaN.
@@ -44,15 +45,25 @@ def impose(
     for leg in range(leg_index.max() + 1):
         rows = np.flatnonzero(leg_index == leg)
         if leg:
-            now, was = ((delays[rows - 1] - slack_min[rows, None]).clip(min=0) for delays in (moved, outcomes))
-            moved[rows] += now - was
+            handed, as_before = ((delays[rows - 1] - slack_min[rows, None]).clip(min=0) for delays in (moved, outcomes))
+            moved[rows] += handed - as_before
         moved[rows] += np.fmax(least_median_min[rows] - np.median(moved[rows], axis=1), 0)[:, None]
         moved[rows] += added_min[rows, None]
         for hold in holds:
             start, end = hold.start[rows, None], hold.end[rows, None]
             is_held = hold.applies[rows, None] & (moved[rows] >= start)
             moved[rows] = np.where(is_held, np.maximum(moved[rows], end), moved[rows])
-    return _moved(before, outcomes, moved), (moved - outcomes).mean(axis=1)
+    now, was = (_summary(before.bins.target, each) for each in (moved, outcomes))
+    return _moved(before, outcomes, moved), {name: now[name] - was[name] for name in now}
+
+
+def _summary(target: Target, outcomes: Floats) -> dict[str, Floats]:
+    limits = {target.p_late: target.late_above_min} | {target.p_over(each): each for each in LONG_DELAYS_MIN}
+    return {
+        **{name: (outcomes > limit + 0.5).mean(axis=1) for name, limit in limits.items()},
+        **{target.percentile(rank): np.percentile(outcomes, rank, axis=1).round() for rank in PERCENTILES},
+        target.mean: outcomes.mean(axis=1),
+    }
 
 
 def _moved(before: Distribution, outcomes: Floats, moved: Floats) -> Distribution:

@@ -2,7 +2,7 @@
 -- to the minute `until`. Integers are summed and floats are averaged. Where a flight is overdue at its own cutoff,
 -- computed_inputs.sql takes it out again.
 -- Reads: own_delays
--- Variables: as_of, span_start
+-- Variables: first_cutoff, span_start
 select
     hash(origin) as by_airport,
     hash(carrier) as by_carrier,

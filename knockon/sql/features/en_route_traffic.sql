@@ -33,7 +33,8 @@ usual as (
         (sum(minutes) over past_weeks // sum(flights) over past_weeks)::integer as usual_block
     from route_days
     window past_weeks as (
-        partition by route order by operating_day range between trailing_mean_days() preceding and 1 preceding
+        partition by route order by operating_day
+        range between trailing_mean_days() preceding and 1 preceding  -- noqa: PRS
     )
 ),
 

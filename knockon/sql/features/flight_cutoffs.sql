@@ -1,7 +1,7 @@
 -- Each flight of the span with its schedule, its cutoffs, and the keys that are looked up
 -- at each cutoff (by_origin and the like). The four tables hold the same flights in the same order.
 -- Reads: cutoff_lists, earlier_legs, legs, schedule_density
--- Variables: as_of, horizons_min, span_start
+-- Variables: span_start
 with span_legs as (
     select
         *,

@@ -1,6 +1,6 @@
 -- How each flight number has done on its route lately. A departure counts from off-block until it leaves the window.
 -- Reads: own_delays
--- Variables: as_of, span_start
+-- Variables: first_cutoff, span_start
 select
     hash(carrier, flight_number, origin, dest) as by_flight_number,
     {

@@ -1,7 +1,7 @@
 -- How the flights bound for each airport were doing, as intervals in steps of five minutes. These flights matter
 -- because flow control holds them at their origins, and because they bring the crews and the connecting passengers.
 -- Reads: own_delays
--- Variables: as_of, span_start
+-- Variables: first_cutoff, span_start
 with recent as (
     select
         *,

@@ -1,7 +1,7 @@
 -- What is usual for each hub, each aircraft, and each carrier in two hours of the day (a shift). A departure counts
 -- towards these means from the end of its operating day.
 -- Reads: own_delays
--- Variables: as_of, span_start
+-- Variables: first_cutoff, span_start
 select
     hash(carrier, origin) as by_hub,
     aircraft as by_aircraft,

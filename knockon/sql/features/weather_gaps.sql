@@ -1,7 +1,7 @@
 -- Each missing hour within a week of a measure's last observation, what each rule would put there, and the rule for
 -- a long gap. Only the columns about the gap's end, and the linear value, use a later report.
 -- Reads: airports, weather, weather_hours
--- Variables: as_of, span_end, span_start, weather_gaps
+-- Variables: as_of, first_cutoff, span_end, span_start, weather_gaps
 with gap_edges as (
     select
         this_hour.*,

@@ -1,7 +1,7 @@
 -- The flights of the user's file, in the columns that features are built from, and with what the output needs.
 -- In today's state, a cancelled flight frees its aircraft, and a flight that its aircraft cannot reach does without it.
 -- Reads: feed_kind, presumed_flights
--- Variables: as_of, ferry_min
+-- Variables: ferry_min
 with linked as (
     select
         presumed_flights.*,

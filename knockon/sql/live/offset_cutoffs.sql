@@ -8,9 +8,7 @@ with sample as (
         legs.sched_dep,
         legs.dep,
         legs.cancelled_at,
-        recent_outcomes.known_at,
-        recent_outcomes.is_late,
-        recent_outcomes.is_season_sample,
+        recent_outcomes.* exclude (flight_date, carrier, flight_number, origin, dest),
         unnest(getvariable('horizons_min')) as horizon_min
     from legs
     inner join recent_outcomes using (flight_date, carrier, flight_number, origin, dest)
@@ -19,10 +17,7 @@ with sample as (
 )
 
 select
-    leg_id,
-    known_at,
-    is_late,
-    is_season_sample,
+    * exclude (sched_dep, dep, cancelled_at, horizon_min),
     sched_dep - horizon_min as cutoff
 from sample
 where

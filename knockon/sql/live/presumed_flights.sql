@@ -7,7 +7,9 @@ with usual_times as (
         carrier,
         origin,
         dest,
-        round(avg(clamp(minute_of(arr_utc) - minute_of(sched_arr_utc) - minute_of(dep_utc) + minute_of(sched_dep_utc), -40, 60)))::integer as lost_min
+        avg(lost_en_route(
+            minute_of(sched_dep_utc), minute_of(sched_arr_utc), minute_of(dep_utc), minute_of(arr_utc)
+        ))::integer as lost_min
     from known_history
     where getvariable('has_silences') and is_diverted is not true
     group by all

@@ -16,9 +16,14 @@ events as (
     select
         part,
         name,
-        if(part = 'arrivals', if(arr is null, dep + assumed_block({ 'sched_dep': sched_dep, 'sched_arr': sched_arr }), null), if(dep is null, sched_dep, null)) as due,
+        case
+            when part != 'arrivals' and dep is null then sched_dep
+            when part = 'arrivals' and arr is null then dep + sched_arr - sched_dep - 5
+        end as due,
         not is_cancelled and not is_marked_diverted and (part = 'arrivals' or est_dep_delay_min is null) as has_no_news,
-        max(case part when 'airport' then dep when 'arrivals' then arr else greatest(dep, arr) end) over same_part as last_news,
+        max(
+            case part when 'airport' then dep when 'arrivals' then arr else greatest(dep, arr) end
+        ) over same_part as last_news,
         bool_or(has_later_arrival or (has_later_departure and part != 'arrivals')) over same_part as goes_on
     from parts
     window same_part as (partition by part, name)

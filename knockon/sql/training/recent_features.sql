@@ -3,9 +3,7 @@
 -- Variables: span_end, span_start
 select
     features.*,
-    recent_outcomes.known_at,
-    recent_outcomes.is_late,
-    recent_outcomes.is_season_sample
+    recent_outcomes.* exclude (flight_date, carrier, flight_number, origin, dest)
 from features
 inner join recent_outcomes using (flight_date, carrier, flight_number, origin, dest)
 where is_in_span(flight_date)

@@ -9,7 +9,7 @@ with drawn as (
         flight_id(flight_date, carrier, flight_number, origin, dest) as id,
         getvariable('horizons_min') as horizons,
         -- Half of these are at a horizon, and half anywhere between it and the one before.
-        list_transform(horizons, lambda ahead, place: sched_dep - ahead + if(
+        list_transform(horizons, lambda ahead, place: sched_dep - ahead + if(  -- noqa: PRS
             draw(id, place, 2) = 0, 0, draw(id, ahead, ahead - if(place = 1, 0, horizons[place - 1]))
         )) as before_due,
         list_transform(

@@ -1,6 +1,7 @@
 """Which rows `features` has, and all the inputs of one row."""
 
 from tests.features.reference.arithmetic import clamp, times
+from tests.features.reference.en_route import en_route_inputs
 from tests.features.reference.flights import Flights
 from tests.features.reference.history import history_inputs
 from tests.features.reference.readiness import readiness_inputs
@@ -34,6 +35,7 @@ def all_inputs(weather, flights, flight, horizon):
         **readiness_inputs(flights, flight, cutoff),
         **traffic_inputs(flights, flight, cutoff),
         **history_inputs(flights, flight, cutoff),
+        **en_route_inputs(flights, flight, cutoff),
         **weather_inputs(weather, "origin", flight.origin, cutoff),
         **weather_inputs(weather, "dest", flight.dest, cutoff),
     }

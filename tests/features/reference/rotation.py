@@ -34,6 +34,8 @@ def rotation_inputs(flight, cutoff):
     return inputs | {
         "is_inbound_elsewhere": inbound and inbound.dest != flight.origin,
         "is_through_flight": inbound and inbound.number == flight.number,
+        "inbound_flight_number": inbound and inbound.number,
+        "inbound_origin": inbound and inbound.origin,
         "inbound_block_min": inbound and inbound.sched_block,
         "inbound_turn_min": scheduled_gap(second, inbound),
         "prev2_turn_min": scheduled_gap(third, second),

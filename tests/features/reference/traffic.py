@@ -11,13 +11,18 @@ OF_ALL_INBOUNDS = ("mean_delay_min", "held_share", "late_ratio")
 
 def traffic_inputs(flights, flight, cutoff):
     inbound = earlier_legs(flight)[0]
-    origin = departure_measures(flights.where(origin=flight.origin), cutoff)
+
+    def others(**wanted):
+        """A flight that is overdue at its own cutoff does not count for itself."""
+        return [leg for leg in flights.where(**wanted) if leg is not flight]
+
+    origin = departure_measures(others(origin=flight.origin), cutoff)
     dest = departure_measures(flights.where(origin=flight.dest), cutoff)
-    carrier = departure_measures(flights.where(carrier=flight.carrier), cutoff)
-    hub = departure_measures(flights.where(carrier=flight.carrier, origin=flight.origin), cutoff)
-    upline = departure_measures(flights.where(origin=inbound.origin), cutoff) if inbound else dict.fromkeys(origin)
+    carrier = departure_measures(others(carrier=flight.carrier), cutoff)
+    hub = departure_measures(others(carrier=flight.carrier, origin=flight.origin), cutoff)
+    upline = departure_measures(others(origin=inbound.origin), cutoff) if inbound else dict.fromkeys(origin)
     to_origin = inbound_measures(flights.where(dest=flight.origin), cutoff)
-    to_dest = inbound_measures(flights.where(dest=flight.dest), cutoff)
+    to_dest = inbound_measures(others(dest=flight.dest), cutoff)
     to_hub = inbound_measures(flights.where(carrier=flight.carrier, dest=flight.origin), cutoff)
     return {
         **named("origin", origin, *OF_ALL_DEPARTURES, *PRESSURE, "delay_past_hour_min"),

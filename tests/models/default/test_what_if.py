@@ -17,7 +17,9 @@ def test_a_longer_delay_or_hold_never_lowers_a_forecast(seed, minutes, is_hold):
 
     def after(length):
         hold = Hold(np.arange(5) % 2 == 0, -100.0 * np.arange(5), length - 100.0 * np.arange(5))
-        moved, extra = impose(before, first * (20 if is_hold else length), [hold] if is_hold else [], ~first, slack)
-        return np.stack([*moved.summary().values(), extra])
+        _, changes = impose(
+            before, first * (20 if is_hold else length), np.full(5, np.nan), [hold] if is_hold else [], ~first, slack
+        )
+        return np.stack(list(changes.values()))
 
     assert (after(minutes[1]) >= after(minutes[0]) - 1e-3).all()

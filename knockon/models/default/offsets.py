@@ -1,6 +1,7 @@
-"""Keep the chances calibrated in a season that training never saw, from how the past days' forecasts did."""
+"""Keep the forecasts calibrated in a season that training never saw, from how the past days' forecasts did."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,36 @@ from knockon.rules import OFFSET_DAYS, OFFSET_HORIZON_MIN
 CARRIED_SHARE = 0.5
 PRIOR_WEIGHT = 30  # as much as about 200 flights give, so that a few flights move nothing far
 FEWEST_DAYS, LEAST_WEIGHT_A_DAY = 3, 10
-MOST = 1.5
+MOST_LOGIT_OFFSET = 1.5
+PRIOR_ARRIVALS = 700
+
+
+class Offsets(NamedTuple):
+    """For each forecast."""
+
+    logit: Floats  # added to the log odds of leaving late
+    lost_min: Floats  # added to the time en route
+
+    def take(self, rows: Flags) -> "Offsets":
+        return Offsets(self.logit[rows], self.lost_min[rows])
+
+
+@dataclass(frozen=True)
+class RecentArrivals:
+    """How much more time flights lost en route than was forecast, and the minutes at which that became known."""
+
+    error_min: Floats
+    known_at: Floats
+
+    def offsets(self, cutoff: Floats) -> Floats:
+        """The past days' mean error. The inputs follow the winds, so what is left changes only with the season."""
+        order, hour = np.argsort(self.known_at, kind="stable"), cutoff // 60 * 60
+        # A flight arrives up to a day after it was due out, so this window is a day shorter than the sample's.
+        start, end = (
+            self.known_at[order].searchsorted(each, "right") for each in (hour - 1440 * (OFFSET_DAYS - 1), hour)
+        )
+        totals = np.concatenate([[0], self.error_min[order].astype(float).cumsum()])
+        return np.asarray((totals[end] - totals[start]) / (end - start + PRIOR_ARRIVALS)).round(2)
 
 
 @dataclass(frozen=True)
@@ -42,7 +72,10 @@ class RecentForecasts:
             if horizon <= OFFSET_HORIZON_MIN:
                 (error, *_), (weight, *_) = self._daily_sums(is_at_horizon, hours)
                 past_day = CARRIED_SHARE * (error - season * weight) / (weight + PRIOR_WEIGHT)
-            result += np.interp(horizon_min, horizons, marks) * (season + past_day).clip(-MOST, MOST)[hour_index]
+            result += (
+                np.interp(horizon_min, horizons, marks)
+                * (season + past_day).clip(-MOST_LOGIT_OFFSET, MOST_LOGIT_OFFSET)[hour_index]
+            )
         return result.round(4)
 
     def _daily_sums(self, is_chosen: Flags, moments: Floats) -> tuple[Floats, Floats]:

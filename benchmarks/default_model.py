@@ -9,12 +9,12 @@ from knockon.schema.inputs import FEATURES_AT_ANY_TIME
 from knockon.storage.database import connect
 from knockon.storage.home import Home
 from knockon.storage.partitions import PartitionSet
-from knockon.training.models import default
+from knockon.training.models import default_scoring
 from knockon.training.registry import DEFAULT
 from knockon.training.versions import latest_version
 
 home = Home.at(sys.argv[1])
-model = default.load(latest_version(home, DEFAULT.name))
+model = default_scoring.load(latest_version(home, DEFAULT.name))
 with connect(home) as db:
     rows = db.sql(
         f"{PartitionSet.ending(home, FEATURES_AT_ANY_TIME, sys.argv[2]).select} limit 200000"

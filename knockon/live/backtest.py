@@ -22,7 +22,7 @@ from knockon.storage.files import digest
 from knockon.storage.home import Home
 from knockon.storage.partitions import Partition, PartitionSet, bind_months
 from knockon.training.datasets import prediction_rows
-from knockon.training.models import default
+from knockon.training.models import default_scoring
 from knockon.training.models.default_examples import IS_WAITING
 from knockon.training.outcomes import bind_outcomes
 from knockon.training.registry import DEFAULT
@@ -86,7 +86,7 @@ def replay(origin: Origin, day: date) -> Iterator[pa.Table]:
         without_tails = without_tails.drop_columns(name).append_column(name, pa.repeat(value, len(without_tails)))
     rows = pa.concat_tables([rows, without_tails.select(rows.column_names)])
 
-    for chosen, model, offsets in default.Forecaster(version, recent).by_model(rows):
+    for chosen, model, offsets in default_scoring.Forecaster(version, recent).by_model(rows):
         logit, lost_min = offsets.take(chosen["left_delay_min"].is_null().to_numpy())
         if (waiting := chosen.filter(IS_WAITING)).num_rows:
             yield _kept(waiting, model.predict(waiting, model.departure(waiting, logit), lost_min))

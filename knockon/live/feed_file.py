@@ -9,13 +9,13 @@ import pyarrow as pa
 from knockon.errors import UserError
 from knockon.sources.containers import PassedOver
 from knockon.sources.distinct_values import DistinctValues
+from knockon.sources.file_format import OWN
 from knockon.sources.flight_values import FlightValues
+from knockon.sources.formats.schedule import SCHEDULE
 from knockon.sources.summary import reasons_text
 from knockon.sources.tables import SourceTable, tables_in
 from knockon.sources.text_columns import concatenated
 from knockon.storage.home import Home
-
-OWN = "own:"  # starts the field of each column that knockon does not know
 
 
 @dataclass(frozen=True)
@@ -58,9 +58,11 @@ def read_feed(home: Home, path: Path) -> FeedFile:
 
 
 def _with_own_columns(table: SourceTable) -> SourceTable:
+    """In the small layout, those are all that are not read. A publisher's layout has many such columns of its own."""
     layout, own = table.layout, dict[str, list[int]]()
     for index, header in enumerate(map(str.strip, layout.header)):
-        if header in layout.unrecognised:
+        is_unread = header and index not in layout.positions.values()
+        if header in layout.unrecognised or (layout.format is SCHEDULE and is_unread):
             own[f"{OWN}{header}_{index + 1}" if OWN + header in own else OWN + header] = [index]
     return replace(table, layout=replace(layout, columns={**layout.columns, **own}))
 

@@ -22,7 +22,7 @@ from knockon.models.inputs import Floats, numbers
 from knockon.storage.database import fetch_table
 from knockon.storage.home import Home
 from knockon.training.datasets import prediction_rows
-from knockon.training.models import default
+from knockon.training.models import default_scoring
 from knockon.training.models.default_examples import IS_WAITING
 from knockon.training.registry import DEFAULT
 from knockon.training.scoring import with_version
@@ -82,7 +82,7 @@ class LiveForecast:
 
     def similar_cases(self, chosen: np.ndarray | list[int], predictions: pa.Table) -> list[pa.Table]:
         """For some of `rows`, the most similar of the model's stored cases that had left by the forecast's moment."""
-        cases = default.load_cases(self.version).left_by(np.datetime64(self.as_of))
+        cases = default_scoring.load_cases(self.version).left_by(np.datetime64(self.as_of))
         return cases.most_similar(self.model.embed(self.model.matrix(self.rows.take(chosen))), predictions.take(chosen))
 
     def _described(self, rows: pa.Table, forecast: dict[str, Any]) -> pa.Table:
@@ -99,7 +99,7 @@ def from_file(home: Home, path: Path, as_of: datetime, source: Path | None) -> L
     if latest_version(home, DEFAULT.name) is None:
         raise UserError(f"{home.root} has no default model: train one with `knockon run`, or give --home")
     with ThreadPoolExecutor(1) as pool, connect_at(home, as_of) as db:
-        pool.submit(default.import_libraries)  # they take most of a second, which passes while the queries run
+        pool.submit(default_scoring.import_libraries)  # they take most of a second, which passes while the queries run
         own_columns, notes = flights.load_from_file(home, db, path, as_of)
         return _forecast(home, db, as_of, source, own_columns, notes)
 
@@ -130,7 +130,9 @@ def _forecast(
         notes.append(f"{left_out:,} flight(s) get no forecast, since the model has learned from their day")
 
     waiting = allowed.filter(IS_WAITING)
-    corrected = default.Forecaster(version, recent).corrected(default.needs_holdout(version, allowed).any())
+    corrected = default_scoring.Forecaster(version, recent).corrected(
+        default_scoring.needs_holdout(version, allowed).any()
+    )
     model = corrected.model
     notes += model_notes(version, model, as_of) + input_notes(db, waiting, model)
     under_way, offsets = allowed.filter(~IS_WAITING), corrected.offsets(waiting)

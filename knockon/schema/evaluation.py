@@ -96,7 +96,7 @@ MODEL_COMPARISON = Table(
         hindsight("p_value", "double", "Of the paired test that the difference is zero"),
     ),
     ("contender", "horizon_min", "metric"),
-    code_version=1,
+    code_version=2,
     command="compare",
 )
 
@@ -106,7 +106,7 @@ COMPARISON_SLICES = Table(
     "each airport, and more.",
     (PAPER, CONTENDER, SLICE, METRIC, VALUE, *INTERVAL, hindsight("forecasts", "integer", "Test rows")),
     ("contender", "slice", "metric"),
-    code_version=1,
+    code_version=2,
     command="compare",
 )
 
@@ -132,7 +132,7 @@ THRESHOLDS = Table(
         ),
     ),
     ("contender", "horizon_min", "choice"),
-    code_version=1,
+    code_version=2,
     command="compare",
 )
 
@@ -152,6 +152,6 @@ REPLICATION = Table(
         hindsight("last_day", "date", "Last day of our data"),
     ),
     ("paper", "contender", "slice", "metric"),
-    code_version=2,
+    code_version=3,
     command="replicate",
 )

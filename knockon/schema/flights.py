@@ -84,7 +84,7 @@ FLIGHTS = Table(
     ),
     KEY,
     order=KEY,
-    code_version=2,
+    code_version=3,
 )
 
 # The fields of a flight that knockon reads, with their headers in BTS's monthly zips and in the web form's export.
@@ -152,7 +152,7 @@ REJECTED_FLIGHTS = Table(
         ),
     ),
     key=(),
-    code_version=2,
+    code_version=3,
 )
 
 ROTATIONS = Table(

@@ -71,7 +71,7 @@ ANALOGS = Table(
     ),
     (*KEY, "horizon_min", "analog_rank"),
     order=(*KEY, "horizon_min", "analog_rank"),
-    code_version=1,
+    code_version=2,
     command="score",
 )
 

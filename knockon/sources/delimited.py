@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from knockon.sources.containers import ReadError, SourceFile, check_size
-from knockon.sources.file_format import Layout
+from knockon.sources.file_format import OWN, Layout
 from knockon.sources.last_row import may_be_cut
 from knockon.sources.text_columns import TEXT, concatenated, encoded
 
@@ -91,6 +91,7 @@ def read_rows(file: SourceFile, stream: io.BufferedReader, start: DataStart, lay
     last_field = next((field for field, index in positions.items() if index == len(names) - 1), None)
     # A closing quote shows that the last value is whole.
     is_open = last_field and unfinished.strip() and unfinished not in ragged[-1:] and not unfinished.endswith('"')
+    is_open = is_open and not str(last_field).startswith(OWN)
     if last_field and is_open and count and may_be_cut(rows, last_field, layout.format.parser.partner_fields):
         others += [row | {"damaged_line": unfinished, "is_cut": "1"} for row in rows[-1:].to_pylist()]
         rows = rows[:-1]

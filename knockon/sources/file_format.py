@@ -15,6 +15,7 @@ from knockon.storage.settings import DateOrder
 
 Kind = Literal["flights", "weather"]
 NO_OUTCOMES = "it has no outcomes (DEP_DELAY or DEP_TIME), so it is a schedule: `knockon forecast` reads those"
+OWN = "own:"  # starts the field of a column that is only carried along, and must stay as the user wrote it
 MOST_FACTS_MISSING = 2  # a table that lacks more is a summary or the like, and no export that forgot a column
 
 

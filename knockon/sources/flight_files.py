@@ -15,7 +15,7 @@ from knockon.months import month_of
 from knockon.sources.clocks import DAY_MIN, read_clock
 from knockon.sources.dates import date_part, read_days
 from knockon.sources.distinct_values import DistinctValues, unreadable_notes
-from knockon.sources.file_format import NO_OUTCOMES, ParsedFile, Parser, TextRows
+from knockon.sources.file_format import NO_OUTCOMES, OWN, ParsedFile, Parser, TextRows
 from knockon.sources.flight_fields import CAUSE_DELAYS, PARSERS
 from knockon.sources.text_columns import repeated_text, single_chunk, with_texts_changed
 from knockon.sources.values import flag, whole_number
@@ -95,7 +95,7 @@ def _lacks(rows: pa.Table, fields: tuple[str, ...], needs_values: bool) -> bool:
 
 def _without_fixed_decimals(rows: pa.Table) -> pa.Table:
     """Alone, 5.000 reads as five thousand. In a column where every number ends in .000, those are decimals."""
-    for field in rows.schema.names:
+    for field in (name for name in rows.schema.names if not name.startswith(OWN)):
         texts = map(str.strip, single_chunk(rows[field]).dictionary.to_pylist())
         numbers = (text for text in texts if text[-1:].isdigit())
         if next(numbers, "").endswith((".000", ",000")) and all(text.endswith((".000", ",000")) for text in numbers):

@@ -4,7 +4,7 @@ from knockon.models.target import ARRIVAL, DEPARTURE
 from knockon.schema import FEATURES, FLIGHTS
 from knockon.schema.predictions import ANALOGS, FORECAST_LEVELS, RETRIEVAL_CASES
 from knockon.training.model_spec import CaseIndex, ModelSpec, Step
-from knockon.training.models import default, tft_dcp, two_stage
+from knockon.training.models import default, default_scoring, tft_dcp, two_stage
 
 DEFAULT = ModelSpec(
     name="default",
@@ -15,7 +15,7 @@ DEFAULT = ModelSpec(
             asset="default_network",
             description="The default model's networks: the distributions of the departure delay and the time en route.",
             library="pytorch",
-            part=default.NETWORK,
+            part=default_scoring.NETWORK,
             title="default, network",
             train=default.train_network,
             summarise=default.summarise_network,
@@ -25,13 +25,13 @@ DEFAULT = ModelSpec(
             asset="default_model",
             description="Trees for late and for cancelled, blended with the network and calibrated.",
             library="xgboost",
-            part=default.BLEND,
+            part=default_scoring.BLEND,
             title="default",
             train=default.train_blend,
             summarise=default.summarise_blend,
         ),
     ),
-    predict=default.predict,
+    predict=default_scoring.predict,
     scoring_inputs={FEATURES: 1, FLIGHTS: 1},
     extra_tables=(FORECAST_LEVELS,),
     other_targets=(ARRIVAL,),

@@ -91,6 +91,14 @@ def test_flights_that_wait_with_estimates_are_a_real_stoppage(trained_home, tmp_
     assert column(rows, "status").count("overdue") == 12
 
 
+def test_silence_after_long_delays_is_a_real_stoppage(trained_home, tmp_path):
+    late = shuttle(origin="MDW", heard_until=NOON - timedelta(hours=3), first_number=100)
+    rows = shuttle() + [row | {"dep_time": "10:00"} if row["dep_time"] else row for row in late]
+    rows, notes = forecast_of(trained_home, write_csv(tmp_path / "today.csv", rows), NOON)
+    assert "MDW since" not in notes
+    assert column(rows, "status").count("overdue") == 18
+
+
 def test_a_schedule_with_no_actual_times_has_nothing_overdue(forecasts):
     rows, notes = forecasts(NOON)
     assert "no actual times" in notes
@@ -188,7 +196,7 @@ def test_codes_and_zones_as_feeds_write_them(forecasts, changes):
 
 
 def test_out_keeps_the_users_own_columns_as_text(trained_home, tmp_path):
-    own = {'Crew "A", B': ["007", "", "=1+1"], "Status": ["a", "b", "c"]}
+    own = {'Crew "A", B': ["007", "", "=1+1"], "Status": ["1.000", "2.000", "3.000"]}
     out = tmp_path / "out.csv"
     result = knockon(
         "forecast", schedule(tmp_path, **own), "--as-of", MORNING, "--out", out, "--home", trained_home.root
@@ -197,7 +205,7 @@ def test_out_keeps_the_users_own_columns_as_text(trained_home, tmp_path):
     names = [name for name, *_ in published(trained_home, f"describe '{out}'")]
     assert names == [*(each.name for each in LIVE_FORECASTS.columns), 'Crew "A", B', "file_Status"]
     kept = published(trained_home, f"select #{len(names) - 1}, file_Status from read_csv('{out}', all_varchar = true)")
-    assert kept == [("007", "a"), (None, "b"), ("'=1+1", "c")]
+    assert kept == [("007", "1.000"), (None, "2.000"), ("'=1+1", "3.000")]
 
 
 def test_it_says_when_its_model_is_old_or_learned_from_few_days(trained_home, tmp_path):

@@ -47,6 +47,20 @@ whole_file as (
     having last_news is null or count(*) >= 4
 ),
 
+-- Where a third of the latest news is bad, departures may really have stopped.
+disrupted as (
+    select ends.airport
+    from (
+        select
+            unnest([origin, dest]) as airport,
+            is_cancelled or dep - sched_dep > 30 as is_bad
+        from feed_flights
+        where if(is_cancelled, sched_dep, dep) between as_of() - 180 and as_of()
+    ) as ends
+    group by ends.airport
+    having avg(ends.is_bad::integer) >= 1 / 3
+),
+
 -- The other parts are judged as they stood when the file was last heard from.
 others as (
     select
@@ -55,7 +69,9 @@ others as (
         last_news,
         greatest(last_news, min(due) - 60) as heard_at
     from missed
-    where part != 'file' and due <= coalesce((select whole_file.heard_at from whole_file), as_of())
+    where
+        part != 'file' and due <= coalesce((select whole_file.heard_at from whole_file), as_of())
+        and not (part = 'airport' and name in (select disrupted.airport from disrupted))
     group by part, name, last_news
     having
         avg(has_no_news::integer) >= 0.75

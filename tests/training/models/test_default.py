@@ -8,7 +8,7 @@ from knockon.schema import FEATURES
 from knockon.schema.inputs import INPUT_TRAITS
 from knockon.storage.database import connect
 from knockon.storage.partitions import PartitionSet
-from knockon.training.models import default
+from knockon.training.models import default_scoring
 from knockon.training.registry import DEFAULT
 from knockon.training.scoring import score
 from knockon.training.versions import latest_version
@@ -20,7 +20,7 @@ DERIVED = ["airport_status", "features"]
 
 @pytest.fixture(scope="module")
 def model(trained_home):
-    return default.load(latest_version(trained_home, "default"))
+    return default_scoring.load(latest_version(trained_home, "default"))
 
 
 def features_of(home):

@@ -1,6 +1,8 @@
 """The commands that forecast. They store nothing, so they run without Dagster."""
 
+import atexit
 import gc
+import sys
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
@@ -41,7 +43,7 @@ def forecast(
     moment, home = parse_time(as_of), open_home(home_path)
     if out:
         check_target(out, file, *home.data_folders)
-    gc.disable()  # the command is brief, and searching the libraries' objects for cycles would add a tenth to it
+    _prepare_for_brief_run()
     from knockon.cli import forecast_output
     from knockon.live.forecast import from_file
     from knockon.live.output import all_flights
@@ -60,7 +62,6 @@ def forecast(
         forecast_output.print_riskiest(live, predictions, top)
     if out:
         log(f"Wrote {flights.num_rows:,} flights to {out}")
-    gc.freeze()  # or Python would still make that search as it exits
 
 
 @app.command()
@@ -78,6 +79,7 @@ def explain(
     """Show one flight: its rotation, what was known, the forecast, the reasons and similar past cases."""
     name, date, moment = FlightName.parse(flight), parse_day(day), parse_time(as_of) if as_of else None
     home = open_home(home_path)
+    _prepare_for_brief_run()
     from knockon.cli import forecast_output
     from knockon.live.forecast import can_forecast, from_file, from_warehouse
 
@@ -97,6 +99,13 @@ def explain(
     else:
         raise UserError("give the flight's date, or --file")
     forecast_output.print_flight(live, name, date)
+
+
+def _prepare_for_brief_run() -> None:
+    """A fifth of these commands' time would go to searching for cycles, and to XGBoost's optional scikit-learn."""
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
+    gc.disable()
+    atexit.register(gc.freeze)
 
 
 def _print_notes(notes: list[str]) -> None:

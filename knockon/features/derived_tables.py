@@ -16,14 +16,12 @@ from knockon.schema import (
 )
 
 WEATHER_GAP_QUERIES = ("features/weather_hours", "features/weather_gaps")
-FEATURE_QUERIES = (
-    *WEATHER_GAP_QUERIES,
-    "features/weather_changes",
+WEATHER_QUERIES = (*WEATHER_GAP_QUERIES, "features/weather_changes")
+LEGS_QUERY, FLIGHT_QUERIES = (
     "features/legs",
-    "features/own_delays",
-    "features/schedule_density",
-    "features/earlier_legs",
+    ("features/own_delays", "features/schedule_density", "features/earlier_legs"),
 )
+FEATURE_QUERIES = (*WEATHER_QUERIES, LEGS_QUERY, *FLIGHT_QUERIES)
 FEATURE_SETTINGS = ("horizons_min", "weather_gaps")
 FEATURE_DERIVATION = Derivation(
     tables=(FEATURES,),

@@ -11,7 +11,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from knockon.features import airport_status
-from knockon.features.derived_tables import FEATURE_QUERIES, FEATURE_SETTINGS
+from knockon.features.derived_tables import FEATURE_SETTINGS, FLIGHT_QUERIES, LEGS_QUERY, WEATHER_QUERIES
 from knockon.features.feature_rows import features_at
 from knockon.live.weather import load_weather
 from knockon.sources.airports import airports_table
@@ -23,19 +23,17 @@ from knockon.storage.database import (
     fetch_rows,
     fetch_table,
     query,
+    second_connection,
     set_variables,
 )
 from knockon.storage.home import Home
-
-LEGS = "features/legs"
 
 
 @contextmanager
 def connect_at(home: Home, as_of: datetime) -> Iterator[DuckDBPyConnection]:
     settings = {name: getattr(home.settings, name) for name in FEATURE_SETTINGS}
     with connect_without_dagster(home, as_of=as_of, **settings) as db:
-        db.register("listed_airports", airports_table())
-        db.view("listed_airports").create("airports")  # a copy, to which cleaning adds the file's unlisted airports
+        db.from_arrow(airports_table()).create("airports")  # a copy, to which cleaning adds a file's unlisted airports
         yield db
 
 
@@ -43,18 +41,20 @@ def live_features(
     home: Home, db: DuckDBPyConnection, as_of: datetime, cutoffs_query: str, source: Path | None = None
 ) -> tuple[pa.Table, pa.Table]:
     """The rows at the query's cutoffs, and those of the past flights that give the logit offset."""
-    create_tables(db, LEGS)
+    create_tables(db, LEGS_QUERY)
     db.sql(query(cutoffs_query)).create("wanted_cutoffs")
     create_views(db, "training/recent_outcomes")
     create_tables(db, "live/offset_cutoffs")
     [(first_cutoff,)] = fetch_rows(db, "live/first_cutoff")
     set_variables(db, first_cutoff=first_cutoff)
     since = datetime.fromtimestamp(60 * first_cutoff, UTC).replace(tzinfo=None)
-    load_weather(home, db, source, since, as_of)
     departures = db.table("flights").project(", ".join(airport_status.COLUMNS)).to_arrow_table()
-    with ThreadPoolExecutor(1) as pool:
+    # These queries are too small to fill both cores, so the weather's run beside those of the flights.
+    with ThreadPoolExecutor(2) as pool, second_connection(db) as weather_db:
+        weather = pool.submit(_make_weather_tables, home, weather_db, source, since, as_of)
         status = pool.submit(airport_status.status_rows, departures, since.date() - timedelta(days=1), time_zones(db))
-        create_tables(db, *(name for name in FEATURE_QUERIES if name != LEGS))
+        create_tables(db, *FLIGHT_QUERIES)
+        weather.result()
     db.register("airport_status", status.result())
 
     features = features_at(db, "live/all_cutoffs").read_all()
@@ -63,6 +63,14 @@ def live_features(
     return _beside(features, fetch_table(db, "live/forecast_rows")), _beside(
         features, fetch_table(db, "live/offset_rows")
     )
+
+
+def _make_weather_tables(
+    home: Home, db: DuckDBPyConnection, source: Path | None, since: datetime, as_of: datetime
+) -> None:
+    db.register("listed_airports", airports_table())
+    load_weather(home, db, source, since, as_of)
+    create_tables(db, *WEATHER_QUERIES)
 
 
 def time_zones(db: DuckDBPyConnection) -> dict[str, str]:

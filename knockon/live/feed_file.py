@@ -12,7 +12,6 @@ from knockon.sources.distinct_values import DistinctValues
 from knockon.sources.file_format import OWN
 from knockon.sources.flight_values import FlightValues
 from knockon.sources.formats.schedule import SCHEDULE
-from knockon.sources.summary import reasons_text
 from knockon.sources.tables import SourceTable, tables_in
 from knockon.sources.text_columns import concatenated
 from knockon.storage.home import Home
@@ -46,6 +45,8 @@ def read_feed(home: Home, path: Path) -> FeedFile:
             if found.layout.unrecognised:
                 notes.append(f"{found.layout.unrecognised_note}; --out keeps them, and the forecast does not read them")
     if not tables:
+        from knockon.sources.summary import reasons_text  # it brings in the downloader, which is slow to import
+
         reasons = f" ({reasons_text(passed_over, path)})" if passed_over else ""
         raise UserError(f"{path.name} holds no table of flights{reasons}: see docs/forecast/today.md for the columns")
     if not (tables := [rows for rows in tables if rows.num_rows]):

@@ -52,6 +52,16 @@ def connection_per_thread(home: Home) -> Iterator[Callable[[], DuckDBPyConnectio
         yield lambda: connection_of(threading.get_ident())
 
 
+@contextmanager
+def second_connection(db: DuckDBPyConnection) -> Iterator[DuckDBPyConnection]:
+    """For another thread. It shares the tables, views and macros, and starts with a copy of the variables."""
+    with closing(db.cursor()) as other:
+        other.execute("set timezone = 'UTC'; set enable_progress_bar = false")
+        for name, value, type in db.execute("select name, value, type from duckdb_variables()").fetchall():
+            other.execute(f"set variable {name} = ?::{type}", [value])
+        yield other
+
+
 def _config(home: Home) -> dict[str, Any]:
     return OFFLINE | {"memory_limit": f"{home.settings.memory_limit_gb}GB", "temp_directory": str(home.spill_folder())}
 

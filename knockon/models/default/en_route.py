@@ -6,7 +6,6 @@ behind, or late. The arrival's distribution is the sum of the two, so it follows
 
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -117,10 +116,18 @@ def _survival(parameters: Floats, minutes: Floats) -> Floats:
 @cache
 def _sums_beyond(departure_bins: Bins) -> Floats:
     """[departure bins x bins of time lost, arrival edges]: the chance that a minute from each adds up to more."""
-    rows = []
-    for dep_low, dep_high in pairwise(departure_bins.edges.astype(float)):
-        for lost_low, lost_high in pairwise(LOST_EDGES.astype(float)):
-            ways = np.convolve(np.ones(round(dep_high - dep_low)), np.ones(round(lost_high - lost_low)))
-            beyond = np.append(ways[::-1].cumsum()[::-1], 0) / ways.sum()
-            rows.append(np.interp(ARRIVAL_BINS.edges, dep_low + lost_low + 0.5 + np.arange(len(beyond)), beyond))
-    return np.array(rows, np.float32)
+    edges, lost_edges = departure_bins.edges.astype(float), LOST_EDGES.astype(float)
+    dep_width, lost_width = np.diff(edges)[:, None, None], np.diff(lost_edges)[:, None]
+    # How many values the sum can take at or below each edge, counted from the least that the two bins can give.
+    room = ARRIVAL_BINS.edges - edges[:-1, None, None] - lost_edges[:-1, None] - 0.5
+
+    def triangle(side: Floats) -> Floats:
+        return np.asarray(side.clip(min=0) * (side + 1) / 2)
+
+    pairs = (
+        triangle(room)
+        - triangle(room - dep_width)
+        - triangle(room - lost_width)
+        + triangle(room - dep_width - lost_width)
+    )
+    return np.asarray(1 - pairs / (dep_width * lost_width), np.float32).reshape(-1, len(ARRIVAL_BINS.edges))

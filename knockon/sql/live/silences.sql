@@ -9,7 +9,7 @@ with parts as (
         unnest(['file', 'carrier', 'airport', 'arrivals']) as part,
         unnest(['', carrier, origin, carrier]) as name
     from feed_flights
-    where not is_lost
+    where not is_lost and greatest(sched_dep, dep) > as_of() - 3 * 1440
 ),
 
 events as (

@@ -92,7 +92,7 @@ def _bind_history(home: Home, db: DuckDBPyConnection, first_day: date, last_mont
 
 def _combine(home: Home, db: DuckDBPyConnection, history_until: str | None = None) -> list[str]:
     """Make `flights`. If the weeks before the forecast are missing, the last stored weeks take their place."""
-    [(first_day,)] = fetch_rows(db, "live/first_recent_day")
+    [(first_day, has_earlier_days)] = fetch_rows(db, "live/first_recent_day")
     set_variables(db, span_start=first_day)  # the logit offset needs the features of those days too
     create_views(db, "live/recent_flights")
     [(history_days,)] = fetch_rows(db, "live/history_days")
@@ -104,7 +104,7 @@ def _combine(home: Home, db: DuckDBPyConnection, history_until: str | None = Non
     [(last_stored,)] = db.table("shifted_history").aggregate("max(stored_date)").fetchall()
     if last_stored:
         return [f"the warehouse's flights end on {last_stored}, so what is usual is taken from the weeks up to then"]
-    if not history_days:
+    if not history_days and not has_earlier_days:
         return ["neither the file nor the warehouse has the weeks before, so flights' records are unknown"]
     return []
 

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from knockon.features.derivation import Derivation
 from knockon.features.derived_tables import EVENTS, MONTHLY
+from knockon.live.backtest import backtest
 from knockon.schema import FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER
+from knockon.schema.backtest import BACKTEST_METRICS, BACKTEST_PREDICTIONS
 from knockon.schema.evaluation import COMPARISON_SLICES, DRIFT, MODEL_COMPARISON, REPLICATION, THRESHOLDS
 from knockon.schema.expectations import EXPECTATIONS
 from knockon.schema.marts import STALE_PARTITIONS
@@ -20,6 +22,7 @@ from knockon.training.metrics import METRIC_TABLES, measure
 from knockon.training.papers.comparison import compare
 from knockon.training.papers.replication import replicate
 from knockon.training.registry import MODELS
+from knockon.training.rolling_origin import origins
 from knockon.training.scoring import score
 from tests.code_versions.source_graph import SourceGraph
 
@@ -64,6 +67,8 @@ def versioned():
     found |= table(DRIFT, watch) | table(STALE_PARTITIONS)
     for each in (MODEL_COMPARISON, COMPARISON_SLICES, THRESHOLDS):
         found |= table(each, compare)
+    for each in (BACKTEST_PREDICTIONS, BACKTEST_METRICS):
+        found |= table(each, backtest, origins)
     return found | table(REPLICATION, replicate)
 
 

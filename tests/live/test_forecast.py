@@ -101,6 +101,7 @@ def test_a_late_inbound_raises_the_next_leg_and_an_overdue_flight_starts_from_it
     assert (overdue[0]["horizon_min"]) == (-120)
     assert (overdue[0]["p_over_60"]) == (1)
     assert overdue[0]["delay_p10_min"] > 120
+    assert overdue[0]["reasons"] == "overdue on its gate (+120 min)"
 
 
 @pytest.mark.parametrize(

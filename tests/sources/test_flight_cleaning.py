@@ -96,7 +96,7 @@ REJECTED = [
     (flight(FL_DATE="soon"), "unreadable date"),
     (flight(OP_UNIQUE_CARRIER=""), "unreadable carrier"),
     (flight(CRS_DEP_TIME="0975"), "unreadable scheduled departure"),
-    (flight(CRS_DEP_TIME="13:00Z"), "unreadable scheduled departure"),
+    (flight(CRS_DEP_TIME="13:00 CET"), "unreadable scheduled departure"),
     (
         flight(CRS_DEP_TIME="2024-09-03T02:00Z"),
         "scheduled departure is not on the flight's date, by the origin's clock",

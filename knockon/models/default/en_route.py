@@ -69,7 +69,7 @@ class EnRouteModel:
         """The mean time lost, with each outcome held to the range of lost_en_route() in SQL."""
         classes = class_of(dep_delay_min)
         parameters = self._parameters(rows)[np.arange(len(classes)), classes]
-        return np.asarray(-40 + 4 * _survival(parameters, np.arange(-38, 60, 4, np.float32)).sum(axis=-1))
+        return np.asarray(-40 + 4 * _survival(parameters, np.arange(-38, 60, 4, dtype=np.float32)).sum(axis=-1))
 
     def arrival(self, rows: pa.Table, departure: Distribution, offset_min: Floats) -> Distribution:
         """For flights that are still on the gate."""

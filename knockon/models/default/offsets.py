@@ -62,9 +62,10 @@ class RecentForecasts:
         """
         horizons, result = np.unique(self.horizon_min), np.zeros(len(cutoff))
         hours, hour_index = np.unique(cutoff // 60 * 60, return_inverse=True)
-        past_day = np.zeros(len(hours))
+        past_day: Floats = np.zeros(len(hours))
         for horizon, marks in zip(horizons.tolist(), np.eye(len(horizons)), strict=True):
-            is_at_horizon, season = self.horizon_min == horizon, np.zeros(len(hours))
+            is_at_horizon = self.horizon_min == horizon
+            season: Floats = np.zeros(len(hours))
             if horizon >= OFFSET_HORIZON_MIN:
                 errors, weights = self._daily_sums(is_at_horizon & self.is_season_sample, hours)
                 season = _agreed(errors / weights.clip(min=LEAST_WEIGHT_A_DAY), weights >= LEAST_WEIGHT_A_DAY)

@@ -36,6 +36,10 @@ class Cases:
         for name in set(FORECAST_COLUMNS) & set(self.flights.column_names):
             wanted, stored = (compress(numbers(table, name)) for table in (forecasts, self.flights))
             similarity -= FORECAST_WEIGHT * abs(wanted[:, None] - stored)
+        # A flight that left sooner than this one has already waited is no precedent.
+        similarity -= np.where(
+            numbers(self.flights, "dep_delay_min") <= -numbers(forecasts, "horizon_min")[:, None], 100, 0
+        )
         count = min(CANDIDATES, self.flights.num_rows)
         return [self._distinct(row, np.argpartition(-row, count - 1)[:count]) for row in similarity]
 

@@ -7,6 +7,8 @@ with days as (
     select flight_date from known_history
 )
 
-select least(span_start(), min(flight_date)) as first_day
+select
+    least(span_start(), min(flight_date)) as first_day,
+    first_day < span_start() as has_earlier_days
 from days
 where flight_date >= span_start() - offset_days()

@@ -60,7 +60,7 @@ def test_no_module_or_query_that_makes_results_is_left_out():
 @pytest.mark.parametrize(
     ("file", "old", "new", "affected"),
     [
-        ("sql/features/route_times.sql", "- 45", "- 40", {"features"}),
+        ("sql/features/route_times.sql", "+ 30", "+ 40", {"features", "default"}),
         ("sql/macros/rotation.sql", "cutoff + 3", "cutoff + 4", {"features"}),
         ("features/timelines.py", "codes > 0", "codes > 1", {"features"}),
         ("sources/lcd_files.py", "0.44704", "0.5", {"LCD", "older LCD order"}),

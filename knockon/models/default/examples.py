@@ -61,9 +61,8 @@ class ExampleCollector:
         self._matrix.resize((self._count, len(self.inputs.names)), refcheck=False)
         self._matrix[start:] = self.groups.blank_unknown_aircraft(self.inputs.matrix(rows), rows).clip(-60_000, 60_000)
         outcomes = numbers(rows, "delay_min"), numbers(rows, "lost_min"), rows["is_cancelled"].to_numpy()
-        self._labels.append((*outcomes, is_validation))
+        self._labels.append((*outcomes, is_validation, rows["draw"].to_numpy()))
 
     def examples(self) -> Examples:
-        delay, lost, is_cancelled, is_validation = map(np.concatenate, zip(*self._labels, strict=True))
-        order = np.random.default_rng(0).permutation(self._count)
-        return Examples(self._matrix, delay, lost, is_cancelled, is_validation, order)
+        delay, lost, is_cancelled, is_validation, draw = map(np.concatenate, zip(*self._labels, strict=True))
+        return Examples(self._matrix, delay, lost, is_cancelled, is_validation, np.argsort(draw))

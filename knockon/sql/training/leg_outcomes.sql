@@ -14,6 +14,7 @@ with timed as (
 )
 
 select
+    flight_id(flight_date, carrier, flight_number, origin, dest) as flight_id,
     known_at <= validation_end as is_known,
     cancelled_at is not null as is_cancelled,
     if(is_cancelled, null, dep - sched_dep) as delay_min,

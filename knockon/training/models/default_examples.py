@@ -11,7 +11,7 @@ from knockon.features.derived_tables import FEATURE_DERIVATION, FEATURE_QUERIES
 from knockon.features.feature_rows import features_at
 from knockon.models.default.examples import ExampleCollector, Examples, choose_inputs
 from knockon.models.default.input_groups import InputGroups
-from knockon.models.inputs import Inputs
+from knockon.models.inputs import Floats, Inputs
 from knockon.models.target import DEPARTURE
 from knockon.months import month_of
 from knockon.progress import track
@@ -27,6 +27,7 @@ INPUT_CHOICE_ROWS = 200_000
 OVERDUE_ROWS_A_FLIGHT = 0.5
 # The time en route changes little with the lead time, so its network needs only these shares of the rows.
 WAITING_SHARE, UNDER_WAY_SHARE = 0.4, 0.6
+GOLDEN_RATIO_HASH = np.uint64(0x9E3779B97F4A7C15)
 IS_WAITING = pc.field("left_delay_min").is_null()
 
 
@@ -45,7 +46,16 @@ def sampled_rows(home: Home, split: Split, row_limit: int) -> Iterator[pa.Table]
             for batch in features_at(db, "training/sampled_cutoffs"):
                 labels = outcomes.take(batch["leg_id"])
                 rows = pa.table([*batch.columns, *labels.columns], [*batch.schema.names, *labels.schema.names])
-                yield rows.filter(pc.field("is_known"))
+                yield rows.append_column("draw", pa.array(_draws(rows))).filter(pc.field("is_known"))
+
+
+def _draws(rows: pa.Table) -> Floats:
+    """A number from 0 to 1 for each row, which looks random and depends on no other row.
+
+    With a generator, the validation days' rows would move the training days' draws, and so the holdout model.
+    """
+    mixed = (rows["flight_id"].to_numpy() ^ rows["horizon_min"].to_numpy().astype(np.uint64)) * GOLDEN_RATIO_HASH
+    return np.asarray(mixed / 2**64)
 
 
 def _collector(inputs: Inputs) -> ExampleCollector:
@@ -60,13 +70,10 @@ def network_examples(home: Home, split: Split) -> tuple[ExampleCollector, Exampl
             raise UserError(f"the features of {month_of(outdated)} are an earlier release's: ingest those months again")
         sample = fetch_table(db, "training/sampled_features", share=INPUT_CHOICE_ROWS / available)
     departures, arrivals = map(_collector, choose_inputs(sample, INPUT_TRAITS))
-    rng = np.random.default_rng(0)
     for rows in sampled_rows(home, split, home.settings.default.network_rows):
         waiting = rows.filter(IS_WAITING)
         departures.add(waiting, waiting["is_validation"].to_numpy())
-        is_drawn = rng.random(rows.num_rows) < np.where(
-            rows["left_delay_min"].is_null(), WAITING_SHARE, UNDER_WAY_SHARE
-        )
+        is_drawn = rows["draw"].to_numpy() < np.where(rows["left_delay_min"].is_null(), WAITING_SHARE, UNDER_WAY_SHARE)
         arrived = rows.filter(is_drawn & rows["lost_min"].is_valid().to_numpy())
         arrivals.add(arrived, arrived["is_arrival_validation"].to_numpy())
     return departures, arrivals

@@ -41,7 +41,10 @@ class RecentArrivals:
             self.known_at[order].searchsorted(each, "right") for each in (hour - 1440 * (OFFSET_DAYS - 1), hour)
         )
         totals = np.concatenate([[0], self.error_min[order].astype(float).cumsum()])
-        return np.asarray((totals[end] - totals[start]) / (end - start + PRIOR_ARRIVALS)).round(2)
+        # One or two days' errors are those days' own, and no season.
+        oldest = np.concatenate([self.known_at[order], [np.inf]])[start]
+        mean = (totals[end] - totals[start]) / (end - start + PRIOR_ARRIVALS)
+        return np.where(hour - oldest >= 1440 * FEWEST_DAYS, mean, 0).round(2)
 
 
 @dataclass(frozen=True)

@@ -36,4 +36,4 @@ def test_it_uses_only_what_was_known_as_the_cutoffs_hour_began():
 def test_the_time_en_route_follows_the_past_days_mean_error_and_no_later_one():
     known_at = NOW + np.arange(-8000, 8000)
     recent = RecentArrivals(np.where(known_at <= NOW, 3, 50), known_at)
-    assert recent.offsets(np.array([NOW + 59, NOW - 9000])) == pytest.approx([2.76, 0], abs=0.01)
+    assert recent.offsets(np.array([NOW + 59, NOW - 4000, NOW - 9000])) == pytest.approx([2.76, 0, 0], abs=0.01)

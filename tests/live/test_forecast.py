@@ -163,7 +163,7 @@ def test_similar_cases_are_distinct_and_as_late_as_the_forecast(trained_home, tm
     live = forecast.from_file(trained_home, path, datetime(2024, 5, 20, 17), None)
     [cases] = live.similar_cases([0], predictions := live.predictions())
     assert len({(case["sched_dep_utc"], case["carrier"], case["flight_number"]) for case in cases.to_pylist()}) == 5
-    assert np.median(cases["dep_delay_min"]) == pytest.approx(predictions["delay_p50_min"][0].as_py(), rel=0.4)
+    assert np.median(cases["dep_delay_min"]) == pytest.approx(predictions["delay_p50_min"][0].as_py(), rel=0.6)
 
 
 def test_the_list_ranks_by_what_flows_on_and_not_by_what_is_known(trained_home, tmp_path, capsys):

@@ -44,7 +44,7 @@ class RecentArrivals:
         # One or two days' errors are those days' own, and no season.
         oldest = np.concatenate([self.known_at[order], [np.inf]])[start]
         mean = (totals[end] - totals[start]) / (end - start + PRIOR_ARRIVALS)
-        return np.where(hour - oldest >= 1440 * FEWEST_DAYS, mean, 0).round(2)
+        return np.asarray(np.where(hour - oldest >= 1440 * FEWEST_DAYS, mean, 0).round(2))
 
 
 @dataclass(frozen=True)

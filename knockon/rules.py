@@ -33,6 +33,7 @@ SHORT_GAP_HOURS = 3  # of missing weather; longer gaps are filled by other rules
 CARRIED_GAP_HOURS = 6
 INTERPOLATED_GAP_HOURS = 12
 LONG_GAP_DAYS = 7  # longer gaps are not filled
+TAF_HOURS = 33  # a TAF is read for this many clock hours, from that of its issue
 
 LONGEST_HORIZON_MIN = 2880  # with the windows below, a month's features then need only the month before
 HISTORY_DAYS = 21  # the window of a flight's history and of an airport's peak capacity

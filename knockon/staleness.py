@@ -8,7 +8,7 @@ from typing import NamedTuple
 from knockon.errors import DamagedError
 from knockon.features.derived_tables import EVENTS, MONTHLY
 from knockon.months import days_of, shift
-from knockon.schema import FEATURES, FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER, Table
+from knockon.schema import FEATURES, FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER, WEATHER_FORECASTS, Table
 from knockon.schema.evaluation import COMPARISON_SLICES, DRIFT, METRICS, MODEL_COMPARISON, REPLICATION, THRESHOLDS
 from knockon.schema.marts import STALE_PARTITIONS
 from knockon.sources.file_format import Kind
@@ -103,8 +103,17 @@ def _sources(home: Home) -> Iterator[_Entry]:
             is_matched = manifest.overrides == home.settings.stations
             command = "" if is_matched and _is_accepted(home, "weather", month) else "ingest"
             yield _Entry(
-                (WEATHER,), month, is_matched and is_weather_up_to_date(home, month, manifest), command=command
+                (WEATHER,),
+                month,
+                is_matched and is_weather_up_to_date(home, "weather", month, manifest),
+                command=command,
             )
+    for month in sorted({*manifest_months(home, "tafs"), *PartitionSet.of(home, WEATHER_FORECASTS).months}):
+        manifest = current_manifest(home, "tafs", month)
+        if manifest.files or Partition(home, WEATHER_FORECASTS, month).path.exists():
+            command = "" if _is_accepted(home, "tafs", month) else "ingest"
+            is_up_to_date = is_weather_up_to_date(home, "tafs", month, manifest)
+            yield _Entry((WEATHER_FORECASTS,), month, is_up_to_date, command=command)
 
 
 def _is_accepted(home: Home, kind: Kind, month: str) -> bool:

@@ -7,6 +7,23 @@ import time
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs
+
+IEM_FOLDERS = {"iem/taf.py": "taf", "iem/asos.py": "metar"}
+
+
+def iem_answer(folder, query):
+    """The rows of the folder's tables that are of the stations and the times that were asked for."""
+    tables = [path.read_text().splitlines(keepends=True) for path in sorted(folder.glob("*.csv"))]
+    if not tables:
+        return None
+    start, end = (query[name][0].replace("T", " ").rstrip("Z") for name in ("sts", "ets"))
+
+    def is_wanted(line):
+        station, valid = line.replace('"', "").split(",")[:2]
+        return {station, f"K{station}"} & set(query["station"]) and start <= valid < end
+
+    return "".join([tables[0][0], *(line for lines in tables for line in lines[1:] if is_wanted(line))]).encode()
 
 
 class Publisher(ThreadingHTTPServer):
@@ -22,6 +39,7 @@ class Publisher(ThreadingHTTPServer):
 
     def settings(self, extra=""):
         urls = f'bts_url = "{self.url}/PREZIP/"\nlcd_url = "{self.url}"'
+        urls += f'\niem_url = "{self.url}/iem/"\nawc_url = "{self.url}/awc/"\niem_pause_seconds = 0'
         return f"[downloads]\n{urls}\nbackoff_seconds = 0.01\nstall_seconds = 1\n{extra}\n"
 
     def sent(self):
@@ -53,14 +71,19 @@ class Handler(BaseHTTPRequestHandler):
         with server.lock:
             server.active -= 1
         with suppress(ConnectionError):
-            self.answer(server.folder / self.path.lstrip("/"), fault)
+            self.answer(self.content(), fault)
 
-    def answer(self, path, fault):
-        if isinstance(fault, int) or not path.is_file():
+    def content(self):
+        path, _, query = self.path.lstrip("/").partition("?")
+        if path in IEM_FOLDERS:
+            return iem_answer(self.server.folder / IEM_FOLDERS[path], parse_qs(query))
+        return file.read_bytes() if (file := self.server.folder / path).is_file() else None
+
+    def answer(self, body, fault):
+        if isinstance(fault, int) or body is None:
             return self.reply(fault or 404, b"", {"Retry-After": "1"} if fault == 429 else {})
         if fault == "html":
             return self.reply(200, b"<html><body>Service unavailable</body></html>", {})
-        body = path.read_bytes()
         headers = {"ETag": f'"{hashlib.sha1(body).hexdigest()}"'}
         if fault == "truncated":
             return self.reply(200, body[: len(body) // 2], headers)

@@ -121,6 +121,9 @@ def build(home, source, months=("2024-09",), derive=(), replace=False):
     collect.collect_weather(home, months, source, replace)
     for month in months:
         source_tables.build_weather(home, month)
+    collect.collect_tafs(home, months, source, replace)
+    for month in months:
+        source_tables.build_tafs(home, month)
     for derivation in derived_tables.MONTHLY:
         if any(table.name in derive for table in derivation.tables):
             for month in derivation.affected_months(home, months):
@@ -128,8 +131,8 @@ def build(home, source, months=("2024-09",), derive=(), replace=False):
     return home
 
 
-def built(folder, flights=(), reports=(), months=("2024-09",), derive=(), settings=""):
-    for name, rows in (("flights.csv", flights), ("weather.csv", reports)):
+def built(folder, flights=(), reports=(), months=("2024-09",), derive=(), settings="", tafs=()):
+    for name, rows in (("flights.csv", flights), ("weather.csv", reports), ("tafs.csv", tafs)):
         if rows:
             write_csv(folder / "source" / name, rows)
     return build(make_home(folder / "home", settings), folder / "source", months, derive)

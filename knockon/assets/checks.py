@@ -8,7 +8,7 @@ import dagster as dg
 from knockon.assets.events import Events, last_materialisation
 from knockon.assets.partitions import MONTHS
 from knockon.report import data_docs
-from knockon.schema import FEATURES, FLIGHTS, WEATHER, Table
+from knockon.schema import FEATURES, FLIGHTS, Table
 from knockon.schema.evaluation import DRIFT
 from knockon.schema.expectations import EXPECTATIONS
 from knockon.schema.marts import QUALITY_WARNINGS
@@ -89,7 +89,7 @@ def _validate_again(partition: Partition) -> None:
 def _problems(home: Home, table: Table, months: list[str]) -> dict[str, list[str]]:
     stored: dict[str, list[str]] = {month: [] for month in PartitionSet.of(home, table).months if month in months}
     if table.name in EXPECTATIONS:
-        if table is WEATHER:
+        if table.published_rows != "true":
             stored = {month: [] for month in stored if PartitionSet.ending(home, table, month).rows}
         return stored | {
             month: [each.refusal] for month in months if (each := last_refusal(Partition(home, table, month)))

@@ -12,7 +12,7 @@ from knockon.assets.metadata import with_notice
 from knockon.errors import UserError
 from knockon.progress import log, track
 from knockon.report import data_docs
-from knockon.schema import WEATHER, Table
+from knockon.schema import Table
 from knockon.storage.check_results import record_refusal
 from knockon.storage.home import Home
 from knockon.storage.partitions import Partition, PartitionSet
@@ -104,7 +104,7 @@ def stored_months(
     for month in months if is_selected(context, asset) else []:
         stamp = Partition(home, table, month, owner).stamp
         # A month of weather may hold nothing but its neighbours' days.
-        if stamp and (stamp.rows or table is not WEATHER):
+        if stamp and (stamp.rows or table.published_rows == "true"):
             metadata: dict[str, Any] = {"dagster/partition_row_count": stamp.rows, "is_rebuilt": month in rebuilt}
             if isinstance(changes := rebuilt.get(month), RowChanges) and table.key:
                 metadata |= {f"rows_{name}": count for name, count in changes.counts.items()}

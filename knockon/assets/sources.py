@@ -1,4 +1,4 @@
-"""The assets from the publishers' files to clean flights and weather."""
+"""The assets from the publishers' files to clean flights, weather and TAFs."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,12 +10,12 @@ from knockon.assets.metadata import from_declaration, with_notice
 from knockon.assets.monthly import Outcome, materialise_tables
 from knockon.assets.partitions import BY_MONTH
 from knockon.assets.resources import Workspace
-from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER, Table
-from knockon.sources.collect import collect_flights, collect_weather
+from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER, WEATHER_FORECASTS, Table
+from knockon.sources.collect import collect_flights, collect_tafs, collect_weather
 from knockon.sources.file_format import Kind
 from knockon.sources.formats import FORMATS
 from knockon.sources.manifests import manifest_months
-from knockon.sources.source_tables import build_flights, build_weather
+from knockon.sources.source_tables import build_flights, build_tafs, build_weather
 from knockon.sources.staged_files import releasing_staged_rows
 from knockon.storage.home import Home
 
@@ -39,9 +39,13 @@ def _is_retried_without(context: dg.AssetExecutionContext, files: str) -> bool:
 
 
 def _materialise(
-    context: dg.AssetExecutionContext, home: Home, tables: Sequence[Table], build: Callable[[Home, str, bool], Outcome]
+    context: dg.AssetExecutionContext,
+    home: Home,
+    kind: Kind,
+    tables: Sequence[Table],
+    build: Callable[[Home, str, bool], Outcome],
 ) -> Events:
-    months, known = requested_months(context), manifest_months(home, "weather" if WEATHER in tables else "flights")
+    months, known = requested_months(context), manifest_months(home, kind)
     with releasing_staged_rows():
         yield from materialise_tables(
             context, home, tables, months, lambda month: build(home, month, month in months), known
@@ -71,7 +75,7 @@ def bts_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Events
 def flights(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
     if _is_retried_without(context, "bts_files"):
         collect_flights(workspace.home, requested_months(context), workspace.source, workspace.replace)
-    yield from _materialise(context, workspace.home, (FLIGHTS, REJECTED_FLIGHTS), build_flights)
+    yield from _materialise(context, workspace.home, "flights", (FLIGHTS, REJECTED_FLIGHTS), build_flights)
 
 
 @dg.asset(
@@ -97,7 +101,32 @@ def lcd_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Events
 def weather(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
     if _is_retried_without(context, "lcd_files"):
         collect_weather(workspace.home, requested_months(context), workspace.source, workspace.replace)
-    yield from _materialise(context, workspace.home, (WEATHER,), build_weather)
+    yield from _materialise(context, workspace.home, "weather", (WEATHER,), build_weather)
 
 
-ASSETS = [bts_files, flights, lcd_files, weather]
+@dg.asset(group_name="sources", kinds={"python"}, deps=[FLIGHTS.name], code_version=_code_version("tafs"), **BY_MONTH)
+@with_plain_failures
+def taf_files(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
+    """TAFs as issued, from IEM's archive or the source folder. If IEM does not answer, the month goes on without."""
+    home = workspace.home
+    for month, manifest in collect_tafs(home, requested_months(context), workspace.source, workspace.replace).items():
+        if manifest.files:
+            metadata = with_notice(home, {"files": len(manifest.files), "is_incomplete": manifest.is_incomplete})
+            yield from month_materialised(context, "taf_files", month, manifest.content_hash, metadata)
+    yield from finished(context)
+
+
+@dg.multi_asset(
+    specs=_specs("taf_files", WEATHER_FORECASTS),
+    check_specs=check_specs(WEATHER_FORECASTS),
+    can_subset=True,
+    **BY_MONTH,
+)
+@with_plain_failures
+def weather_forecasts(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
+    if _is_retried_without(context, "taf_files"):
+        collect_tafs(workspace.home, requested_months(context), workspace.source, workspace.replace)
+    yield from _materialise(context, workspace.home, "tafs", (WEATHER_FORECASTS,), build_tafs)
+
+
+ASSETS = [bts_files, flights, lcd_files, weather, taf_files, weather_forecasts]

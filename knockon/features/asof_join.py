@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from knockon.features.lookups import LOOKUPS
 from knockon.features.rank_index import Int64s
+from knockon.features.taf_join import TafJoin
 from knockon.features.timelines import Timeline
 from knockon.schema.columns import prefixed
 from knockon.storage.arrow_columns import MaskedColumn
@@ -32,6 +33,7 @@ class AsOfJoin:
     cutoffs: pa.ListArray  # a list for each flight
     flight_columns: dict[str, Callable[[Int64s], pa.Array]]  # each takes its values for the given flights
     joined: list[JoinedTimeline]
+    tafs: TafJoin
 
     @classmethod
     def prepare(cls, db: DuckDBPyConnection, wanted: Container[str]) -> AsOfJoin:
@@ -51,7 +53,7 @@ class AsOfJoin:
                 joined.append(JoinedTimeline(timeline, timeline.codes_of(flights[key_column]), columns))
         flight_columns = {name: _take_function(column) for name, column in flights.items() if name in wanted}
         order = np.argsort(flights["sort_key"].to_numpy())
-        return cls(order, flights["cutoff_list"], flight_columns, joined)
+        return cls(order, flights["cutoff_list"], flight_columns, joined, TafJoin(db, flights))
 
     @property
     def schema(self) -> pa.Schema:
@@ -69,7 +71,7 @@ class AsOfJoin:
         for each in self.joined:
             found = each.timeline.rows_at(each.key_codes[flight_of_row], minutes)
             columns |= {name: values.take(found) for name, values in each.columns.items()}
-        return pa.record_batch(columns)
+        return pa.record_batch(columns | self.tafs.columns(flight_of_row, minutes))
 
 
 def _fetch_columns(db: DuckDBPyConnection, query_name: str) -> dict[str, pa.Array]:

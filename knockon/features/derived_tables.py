@@ -11,6 +11,7 @@ from knockon.schema import (
     REJECTED_FLIGHTS,
     ROTATIONS,
     WEATHER,
+    WEATHER_FORECASTS,
     WEATHER_HOURLY,
     marts,
 )
@@ -25,7 +26,7 @@ FEATURE_QUERIES = (*WEATHER_QUERIES, LEGS_QUERY, *FLIGHT_QUERIES)
 FEATURE_SETTINGS = ("horizons_min", "weather_gaps")
 FEATURE_DERIVATION = Derivation(
     tables=(FEATURES,),
-    inputs={FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0},
+    inputs={FLIGHTS: 1, AIRPORT_STATUS: 1, WEATHER: 0, WEATHER_FORECASTS: 0},
     queries=FEATURE_QUERIES,
     settings=FEATURE_SETTINGS,
     build_rows=feature_rows,

@@ -20,6 +20,9 @@ class Theme(Enum):
     DEST_TRAFFIC = "traffic at the destination"
     ORIGIN_TRAFFIC = "traffic at the origin"
     CARRIER_TRAFFIC = "the carrier's day"
+    ORIGIN_TAF = "the weather forecast at and near the origin"
+    DEST_TAF = "the weather forecast at the destination"
+    NETWORK_TAF = "the weather forecast up the line and at the carrier's hubs"
     EN_ROUTE = "the time between the gates"  # only the forecast of the arrival reads these
 
 
@@ -30,6 +33,7 @@ class Source(Flag):
     TAILS = auto()
     WEATHER = auto()
     HISTORY = auto()  # flights from a day or more before the cutoff
+    TAFS = auto()
 
 
 class Effect(IntEnum):

@@ -5,7 +5,7 @@ from knockon.schema.columns import KEY, Column, Table
 from knockon.schema.flights import AIRPORT_STATUS, FLIGHTS, REJECTED_FLIGHTS, ROTATIONS
 from knockon.schema.inputs import FEATURES
 from knockon.schema.predictions import PREDICTIONS
-from knockon.schema.weather import WEATHER, WEATHER_HOURLY
+from knockon.schema.weather import WEATHER, WEATHER_FORECASTS, WEATHER_HOURLY
 
 # The tables of the warehouse, in the order of the data dictionary.
 TABLES = (
@@ -13,6 +13,7 @@ TABLES = (
     REJECTED_FLIGHTS,
     WEATHER,
     WEATHER_HOURLY,
+    WEATHER_FORECASTS,
     ROTATIONS,
     AIRPORT_STATUS,
     FEATURES,
@@ -51,6 +52,7 @@ __all__ = [
     "ROTATIONS",
     "TABLES",
     "WEATHER",
+    "WEATHER_FORECASTS",
     "WEATHER_HOURLY",
     "Column",
     "Table",

@@ -14,6 +14,7 @@ class Known(StrEnum):
     WHEELS_OFF = "at wheels-off"
     ON_BLOCK = "at on-block"
     REPORT = "at the report's time"
+    ISSUE = "at the TAF's issue"
     HOUR = "at the start of the hour"
     CUTOFF = "at the cutoff"
     HINDSIGHT = "in hindsight"

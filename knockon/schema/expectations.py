@@ -1,9 +1,9 @@
 """What a month of a table must satisfy before it is stored. Columns that the table lacks come from sql/checks/."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from knockon.schema import FEATURES, FLIGHTS, WEATHER, Table
+from knockon.schema import FEATURES, FLIGHTS, WEATHER, WEATHER_FORECASTS, Table
 
 Range = tuple[float | None, float | None]
 
@@ -36,6 +36,7 @@ def _within_bounds(table: Table) -> list[Expectation]:
 
 MEASURED_IN_UNITS = ("temperature_c", "humidity_pct", "wind_speed_ms", "visibility_km", "precipitation_mm")
 WRONG_UNITS = "hold impossible values; is the column in other units than the pressure?"
+WRONG_DATES = "start long before their issue, or long after; has a spreadsheet changed the dates?"
 WRONG_CLOCKS = "have a scheduled arrival clock that disagrees with departure plus block time; are the times local?"
 
 EXPECTATIONS = {
@@ -50,6 +51,12 @@ EXPECTATIONS = {
     WEATHER.name: [
         *_declared(WEATHER),
         *(Expectation(f"reported_{name}", WEATHER.bounds[name], WRONG_UNITS) for name in MEASURED_IN_UNITS),
+    ],
+    # Forecasters mistype a few groups. Features ignore one that lies outside its TAF, and hold values to a range.
+    WEATHER_FORECASTS.name: [
+        *_declared(WEATHER_FORECASTS),
+        *(replace(each, mostly=0.98) for each in _within_bounds(WEATHER_FORECASTS)),
+        Expectation("start_after_issue_hours", (-12, 36), WRONG_DATES, mostly=0.98),
     ],
     FEATURES.name: [
         *_declared(FEATURES),

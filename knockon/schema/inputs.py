@@ -12,6 +12,7 @@ from knockon.rules import (
     TRAILING_MEAN_DAYS,
 )
 from knockon.schema.columns import CUTOFF, FLIGHT_KEY, HORIZON, KEY, SCHED_DEP, Column, Known, Table, prefixed
+from knockon.schema.taf_inputs import TAF_AGE, TAF_INPUTS
 from knockon.schema.weather import CONDITIONS, MEASURES
 
 TAILS, WEATHER, HISTORY = Source.TAILS, Source.WEATHER, Source.HISTORY
@@ -225,7 +226,7 @@ USUAL_OWN_DELAY = _raises(Theme.USUAL_PERFORMANCE, TAILS | HISTORY)
 USUAL_DELAY = _raises(Theme.USUAL_PERFORMANCE, HISTORY)
 INBOUND_TRAFFIC = _raises(Theme.INBOUND_TRAFFIC)
 
-# The inputs that only the default model reads. A new input belongs here.
+# The inputs that neither paper has. A new input belongs here.
 EXTRA_INPUTS = (
     _minutes("ready_delay_min", "How late the aircraft should be ready, by learned turn and flight times", ROTATION),
     _minutes("inbound_ready_delay_min", "The same for the previous leg", ROTATION),
@@ -378,9 +379,20 @@ INBOUND_FLIGHT = (
 FEATURES = Table(
     "features",
     "One row per flight and horizon, for flights still on the gate at the cutoff: model inputs, and no outcome.",
-    (*FLIGHT_KEY, HORIZON, CUTOFF, SCHED_DEP, *PAPER_INPUTS, *EXTRA_INPUTS, *EN_ROUTE_INPUTS, *INBOUND_FLIGHT),
+    (
+        *FLIGHT_KEY,
+        HORIZON,
+        CUTOFF,
+        SCHED_DEP,
+        *PAPER_INPUTS,
+        *EXTRA_INPUTS,
+        *EN_ROUTE_INPUTS,
+        *INBOUND_FLIGHT,
+        *TAF_INPUTS,
+        TAF_AGE,
+    ),
     (*KEY, "horizon_min"),
-    code_version=3,
+    code_version=4,
 )
 
 # These are known only once a flight has left, so no row of `features` has them.
@@ -398,4 +410,7 @@ FEATURES_AT_ANY_TIME = replace(
 # A model is only ever given these columns to choose from, so an outcome that travels in the same rows cannot be read.
 INPUT_TRAITS = {column.name: column.traits for column in FEATURES_AT_ANY_TIME.columns if column.traits}
 PAPER_INPUT_NAMES = tuple(column.name for column in (*FLIGHT_KEY, HORIZON, *PAPER_INPUTS) if column.traits)
-NON_PAPER_COLUMNS = tuple(column.name for column in (*EXTRA_INPUTS, *EN_ROUTE_INPUTS, *INBOUND_FLIGHT))
+EXTRA_INPUT_NAMES, TAF_INPUT_NAMES = (tuple(column.name for column in group) for group in (EXTRA_INPUTS, TAF_INPUTS))
+NON_PAPER_COLUMNS = tuple(
+    column.name for column in (*EXTRA_INPUTS, *EN_ROUTE_INPUTS, *INBOUND_FLIGHT, *TAF_INPUTS, TAF_AGE)
+)

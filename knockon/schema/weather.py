@@ -1,4 +1,4 @@
-"""The weather reports, and the hourly table with its gaps filled."""
+"""The weather reports, the hourly table with its gaps filled, and the forecasts."""
 
 from dataclasses import replace
 
@@ -32,12 +32,17 @@ WEATHER = Table(
     (
         AIRPORT,
         Column("observed_utc", "timestamp", Known.REPORT, "Time of the observation", "UTC", is_required=True),
-        Column("station", "varchar", Known.SCHEDULE, "Station's WBAN number, or its NOAA id where it has none"),
+        Column(
+            "station",
+            "varchar",
+            Known.SCHEDULE,
+            "Station's WBAN number, or its NOAA id where it has none; for a METAR, its ICAO code",
+        ),
         Column("is_routine", "boolean", Known.REPORT, "The hourly report, as opposed to a special one"),
         *(replace(each, meaning=RAIN_SINCE) if each.name == "precipitation_mm" else each for each in MEASURES),
         *CONDITIONS,
         Column("is_trace", "boolean", Known.REPORT, "Precipitation too slight to measure, stored as 0"),
-        Column("present_weather", "varchar", Known.REPORT, "NOAA's present-weather groups, as published"),
+        Column("present_weather", "varchar", Known.REPORT, "The present-weather groups, as published"),
         Column(
             "impossible_values", "varchar", Known.REPORT, "Measures blanked as physically impossible, as name=value"
         ),
@@ -70,4 +75,38 @@ WEATHER_HOURLY = Table(
     ("airport", "hour_utc"),
     order=("airport", "hour_utc"),
     code_version=2,
+)
+
+
+def _forecast(name: str, type: str, meaning: str, unit: str = "", is_required: bool = False) -> Column:
+    return Column(name, type, Known.ISSUE, meaning, unit, is_required=is_required)
+
+
+def _as_forecast(*names: str) -> list[Column]:
+    return [replace(WEATHER_COLUMNS[name], known=Known.ISSUE) for name in names]
+
+
+WEATHER_COLUMNS = {column.name: column for column in WEATHER.columns}
+WEATHER_FORECASTS = Table(
+    "weather_forecasts",
+    "One row per airport, TAF and group, as issued. An airport's next TAF or amendment replaces the whole of this one. "
+    "A temporary or probable group gives only what differs from the prevailing weather.",
+    (
+        AIRPORT,
+        _forecast("issued_utc", "timestamp", "Time of issue; for a correction, when it was sent", "UTC", True),
+        _forecast("group_number", "integer", "Place in its TAF, by start, from 1", is_required=True),
+        _forecast("valid_from_utc", "timestamp", "The group's start", "UTC", True),
+        _forecast("valid_to_utc", "timestamp", "Its end. A TAF with no end of its own runs for 30 hours", "UTC", True),
+        _forecast("kind", "varchar", "prevailing, becoming, temporary or probable", is_required=True),
+        _forecast("probability_pct", "integer", "Of a probable group", "%"),
+        _forecast("is_amendment", "boolean", "The TAF was issued to amend an earlier one"),
+        *_as_forecast("wind_speed_ms", "wind_gust_ms", "wind_direction_deg"),
+        Column("visibility_km", "float", Known.ISSUE, "Visibility; 10 stands for over 6 miles", "km", (0, 200)),
+        *_as_forecast("ceiling_m", "is_thunder", "is_rain", "is_snow", "is_freezing", "is_fog"),
+        *_as_forecast("present_weather", "is_margin"),
+    ),
+    ("airport", "issued_utc", "group_number"),
+    order=("airport", "issued_utc", "group_number"),
+    published_rows="not is_margin",
+    code_version=1,
 )

@@ -12,6 +12,7 @@ from zoneinfo import ZoneInfo
 
 from knockon.months import month_of
 from knockon.simulator.network import AIRPORTS, MINUTE, Flight, World
+from knockon.simulator.tafs import taf_rows
 from knockon.sources.airports import airports, standard_offset_min
 from knockon.sources.folder import SIMULATED_MARKER
 from knockon.sources.publishers import BTS_NAMES
@@ -23,7 +24,7 @@ STATIONS = {airport: f"USW000{99901 + index}" for index, airport in enumerate(AI
 
 
 def write_world(world: World, folder: Path, seed: int) -> None:
-    write_text(folder / SIMULATED_MARKER, "Every flight and weather report in this folder is simulated.\n")
+    write_text(folder / SIMULATED_MARKER, "Every flight, weather report and TAF in this folder is simulated.\n")
     for month in sorted({month_of(day) for day in world.days}):
         rows = [_bts_row(flight) for flight in world.flights if month_of(flight.day) == month]
         name = f"{BTS_NAMES['reporting']}_{month[:4]}_{int(month[5:])}"
@@ -38,6 +39,8 @@ def write_world(world: World, folder: Path, seed: int) -> None:
         for year in sorted({row["DATE"][:4] for row in reports}):
             rows = [row for row in reports if row["DATE"].startswith(year)]
             write_text(folder / f"v2/access/{year}/LCD_{station}_{year}.csv", _csv(rows))
+    groups = [row for airport in AIRPORTS for row in taf_rows(rng, world, airport)]
+    write_text(folder / "taf" / "tafs.csv", _csv(groups))
     places = {station: airports()[airport] for airport, station in STATIONS.items()}
     lines = [
         f"{station} {at.latitude:8.4f} {at.longitude:9.4f}    0.0    {at.code}\n" for station, at in places.items()

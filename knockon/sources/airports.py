@@ -62,11 +62,21 @@ def airport_code(text: str) -> str:
     return _other_codes().get(text.upper(), text.upper())
 
 
+def airport_of_station(station: str) -> str | None:
+    """The airport of a METAR or a TAF. IEM drops the K of an ICAO code, and what is left may be another's IATA code."""
+    by_icao, name = _by_icao(), station.upper()
+    return by_icao.get(name) or by_icao.get(f"K{name}") or (name if name in airports() else RENAMED.get(name))
+
+
+@cache
+def _by_icao() -> dict[str, str]:
+    return {airport.icao: code for code, airport in airports().items() if len(airport.icao) == 4}
+
+
 @cache
 def _other_codes() -> dict[str, str]:
     """Most ICAO codes are a K and the IATA code, so people also write KANC for PANC."""
-    icao_codes = {airport.icao: code for code, airport in airports().items() if len(airport.icao) == 4}
-    return {f"K{code}": code for code in airports()} | icao_codes | RENAMED
+    return {f"K{code}": code for code in airports()} | _by_icao() | RENAMED
 
 
 @cache

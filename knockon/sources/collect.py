@@ -8,7 +8,7 @@ from pathlib import Path
 from knockon.errors import UserError
 from knockon.months import as_ranges, shift
 from knockon.progress import log, track
-from knockon.schema import FLIGHTS, WEATHER
+from knockon.schema import FLIGHTS, WEATHER, WEATHER_FORECASTS
 from knockon.sources import publishers
 from knockon.sources.airports import airport_code, airports
 from knockon.sources.containers import PassedOver
@@ -21,6 +21,7 @@ from knockon.sources.folder import (
     stage_folder,
     station_list_among,
 )
+from knockon.sources.iem import Iem
 from knockon.sources.manifests import ListedFile, Manifest, current_manifest, request, requested_manifest
 from knockon.sources.merging import with_source
 from knockon.sources.publishers import period_in_name
@@ -28,6 +29,7 @@ from knockon.sources.staged_files import StagedFile
 from knockon.sources.staging import Findings
 from knockon.sources.stations import StationList, match_stations, with_same_site
 from knockon.sources.summary import log_summary, name_of, reasons_text
+from knockon.sources.taf_downloads import download_tafs
 from knockon.sources.weather_downloads import WeatherDownloads, months_with_margins
 from knockon.storage.database import connect, fetch_rows
 from knockon.storage.home import Home
@@ -116,9 +118,49 @@ def collect_weather(home: Home, months: list[str], source: Path | None, replace:
     for airport, station in sorted(pairs):
         served.setdefault(station, []).append(airport)
     log_summary(home, "weather", source, found.staged, found.unfit, served)
-    if source and not any(flown.values()):
-        _require_stored(home, months, source, found.passed_over + found.unfit)
+    if source and not any(flown.values()) and not any(each.stations for each in manifests.values()):
+        tafs = stage_folder(home, source, "tafs", wanted)
+        if not (home.settings.tafs and _usable(tafs, set(months), months, source)):
+            _require_stored(home, months, source, found.passed_over + found.unfit + tafs.unfit)
     return manifests
+
+
+def collect_tafs(home: Home, months: list[str], source: Path | None, replace: bool = False) -> dict[str, Manifest]:
+    """With the setting off, nothing is looked for, and the months keep what they have."""
+    if home.settings.tafs and source:
+        wanted = {near for month in months for near in _with_neighbours(month)}
+        found = stage_folder(home, source, "tafs", wanted)
+        staged = _usable(found, wanted, months, source)
+        log_summary(home, "tafs", source, found.staged, found.unfit, {})
+        for month in months:
+            _request_tafs(home, month, taf_files_of(month, staged), source, replace)
+    elif home.settings.tafs:
+        iem = Iem(home.settings.downloads)
+        for month, flown in _flown_airports(home, months).items():
+            paths, is_incomplete = download_tafs(home, iem, month, flown, replace)
+            found = stage_files(home, paths, "tafs")
+            for refusal in found.refused:
+                log(f"Warning: left out {refusal.message}")
+            files = _usable(Findings(found.staged), _with_neighbours(month), [month], None)
+            _request_tafs(home, month, files, None, replace and not is_incomplete, is_incomplete)
+    return {month: current_manifest(home, "tafs", month) for month in months}
+
+
+def taf_files_of[File: StagedFile](month: str, files: Sequence[File]) -> list[File]:
+    return [file for file in files if file.rows_by_month.keys() & _with_neighbours(month)]
+
+
+def _with_neighbours(month: str) -> set[str]:
+    return {shift(month, -1), month, shift(month, 1)}
+
+
+def _request_tafs(
+    home: Home, month: str, files: list[ListedFile], source: Path | None, replace: bool, is_incomplete: bool = False
+) -> None:
+    is_replacement = replace and any(month in file.rows_by_month for file in files)
+    with Partition(home, WEATHER_FORECASTS, month).lock():
+        manifest = with_source(home, "tafs", month, files, _is_standing(home, source), is_replacement)
+        request(home, "tafs", month, manifest if source else dataclasses.replace(manifest, is_incomplete=is_incomplete))
 
 
 def _with_stations(
@@ -171,7 +213,9 @@ def _is_margin_weather(passed_over: PassedOver, months: list[str]) -> bool:
 def _require_stored(home: Home, months: list[str], source: Path, passed_over: list[PassedOver]) -> None:
     """Raise if the months have nothing, from this source or from an earlier one."""
     if any(
-        current_manifest(home, "flights", each).files or current_manifest(home, "weather", each).stations
+        current_manifest(home, "flights", each).files
+        or current_manifest(home, "weather", each).stations
+        or current_manifest(home, "tafs", each).files
         for each in months
     ):
         return

@@ -104,3 +104,9 @@ def unreadable_notes(
             example = column.values[column.codes[is_unreadable.argmax()]][:40]
             notes.append(f"{is_unreadable.sum():,} value(s) of {headers[field]} cannot be read, such as {example!r}")
     return notes
+
+
+def damage_notes(rows: pa.Table) -> list[str]:
+    damaged = DistinctValues.of(rows, "damaged_line").where().sum()
+    note = f"{damaged:,} row(s) are left out, as they have the wrong number of fields or may be cut short"
+    return [note] if damaged else []

@@ -1,5 +1,6 @@
 """Fetch files from slow and flaky servers. A file gets its final name only once it is complete and valid."""
 
+import re
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -85,7 +86,12 @@ class Downloader:
                     self._failures_in_a_row = 0
                     return fetched
         self._failures_in_a_row += 1
-        raise DownloadError(f"could not download {url}: {cause}")
+        raise DownloadError(f"could not download {url.partition('?')[0]}: {re.sub(r'[?]\S+', '', cause)}")
+
+    def fetch_existing(self, url: str, target: Path, validate: Callable[[Path], None]) -> None:
+        """For a service that always has an answer, so that "not found" means a wrong address."""
+        if self.fetch(url, target, validate) is Fetched.ABSENT:
+            raise DownloadError(f"could not download {url.partition('?')[0]}: HTTP 404")
 
     def _get(self, url: str, headers: dict[str, str]) -> requests.Response:
         if not hasattr(self._local, "session"):

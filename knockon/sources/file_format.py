@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import lru_cache
 from typing import Literal
 
@@ -13,7 +14,7 @@ from knockon.sources.containers import SourceFile
 from knockon.sources.stations import Station
 from knockon.storage.settings import DateOrder
 
-Kind = Literal["flights", "weather"]
+Kind = Literal["flights", "weather", "tafs"]
 NO_OUTCOMES = "it has no outcomes (DEP_DELAY or DEP_TIME), so it is a schedule: `knockon forecast` reads those"
 OWN = "own:"  # starts the field of a column that is only carried along, and must stay as the user wrote it
 MOST_FACTS_MISSING = 2  # a table that lacks more is a summary or the like, and no export that forgot a column
@@ -30,6 +31,7 @@ class TextRows:
     rows: pa.Table
     headers: Mapping[str, str]  # by field, as the file spells them
     date_order: DateOrder | None
+    today: date | None = None  # given in a live forecast, whose bulletins need not say their month
 
 
 @dataclass(frozen=True)

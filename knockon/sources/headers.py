@@ -7,7 +7,7 @@ from knockon.sources.file_format import FileFormat, Layout, normalise
 from knockon.sources.formats import FORMATS
 from knockon.sources.formats.unsupported import why_unsupported
 
-FEWEST_FIELDS = {"flights": 4, "weather": 2}  # in a header, for it to be one of that kind
+FEWEST_FIELDS = {"flights": 4, "weather": 2, "tafs": 3}  # in a header, for it to be one of that kind
 NO_NAME = r"|(UNNAMED|COLUMN|C|INDEXLEVEL)\d+"  # what pandas, DuckDB and Spark call a column that has no name
 
 
@@ -20,7 +20,7 @@ def recognise(header: tuple[str, ...]) -> Layout | str | None:
     format = max(FORMATS, key=lambda each: sum(_knows(each, name) for name in names))
     columns = _columns(format, names)
     # People rename some columns and leave others, so the names of related formats serve for what is still missing.
-    related = [other for other in FORMATS if other.kind == format.kind]
+    related = [other for other in FORMATS if other.parser.required == format.parser.required]
     spare = ["" if _knows(format, name) else name for name in names]
     for other in related:
         columns = _columns(other, spare) | columns

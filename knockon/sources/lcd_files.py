@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from knockon.sources import lcd_fields
-from knockon.sources.distinct_values import DistinctValues, unreadable_notes
+from knockon.sources.distinct_values import DistinctValues, damage_notes, unreadable_notes
 from knockon.sources.file_format import ParsedFile, Parser, TextRows
 from knockon.sources.lcd_fields import CONDITIONS, MEASURES
-from knockon.sources.lcd_stamps import Minutes, read_stamps
 from knockon.sources.lcd_stations import Floats, StationRows
+from knockon.sources.stamps import Minutes, count_by_month, read_stamps
 from knockon.sources.stations import Station
 from knockon.sources.values import measure
 from knockon.sources.weather_reports import REPORTS
@@ -50,7 +50,7 @@ def parse_lcd(text: TextRows) -> ParsedFile:
         routine_minute[code] = station.routine_minute()
     keys = DistinctValues([stations[id].key if id in stations else None for id in ids.values], ids.codes)
 
-    columns = {"station": keys.text(), "local_time": times.astype("datetime64[us]"), "utc_ddhhmm": _time_groups(rows)}
+    columns = {"station": keys.text(), "local_time": times.astype("datetime64[us]"), "utc_ddhhmm": time_groups(rows)}
     columns |= _kinds(rows, times, routine_minute.take(ids.codes)) | _conditions(rows)
     for name, numbers in _in_metric_units(rows, values, is_metric.take(ids.codes)).items():
         columns[name] = pa.array(numbers.astype(np.float32), from_pandas=True)
@@ -62,7 +62,7 @@ def parse_lcd(text: TextRows) -> ParsedFile:
 
 def months_in(text: TextRows) -> set[str]:
     times = read_stamps(text, _reports(text.rows)) if "stamp" in text.headers else np.array([], "datetime64[m]")
-    return set(np.unique(times[~np.isnat(times)].astype("datetime64[M]")).astype(str).tolist())
+    return set(count_by_month(times))
 
 
 def _reports(rows: pa.Table) -> pa.Table:
@@ -105,7 +105,7 @@ def _by_station(
     return found
 
 
-def _time_groups(rows: pa.Table) -> pa.Array:
+def time_groups(rows: pa.Table) -> pa.Array:
     """The ddhhmmZ of each report's own text."""
     if "remarks" not in rows.schema.names:
         return pa.nulls(rows.num_rows, pa.int32())
@@ -125,15 +125,18 @@ def _kinds(rows: pa.Table, times: Minutes, routine_minute: NDArray[np.int_]) -> 
 
 
 def _conditions(rows: pa.Table) -> dict[str, pa.Array]:
-    """A blank in a column means that there was none. Without the column, nothing is known."""
-    groups, unknown = DistinctValues.of(rows, "present_weather"), pa.nulls(rows.num_rows, pa.bool_())
-    columns = {"present_weather": groups.map(str.upper).text()} | dict.fromkeys(("is_trace", *CONDITIONS), unknown)
-    if "present_weather" in rows.schema.names:
-        seen = groups.map(lcd_fields.conditions)
-        columns |= {name: pa.array(seen.where(frozenset([name]).issubset)) for name in CONDITIONS}
+    is_trace = pa.nulls(rows.num_rows, pa.bool_())
     if "precipitation" in rows.schema.names:
-        columns["is_trace"] = pa.array(DistinctValues.of(rows, "precipitation").where(lcd_fields.is_trace))
-    return columns
+        is_trace = pa.array(DistinctValues.of(rows, "precipitation").where(lcd_fields.is_trace))
+    groups = DistinctValues.of(rows, "present_weather")
+    return conditions_of(groups, "present_weather" in rows.schema.names) | {"is_trace": is_trace}
+
+
+def conditions_of(groups: DistinctValues, is_reported: bool) -> dict[str, pa.Array]:
+    """A blank means that there was none. Where the file does not report the present weather, nothing is known."""
+    seen, unknown = groups.map(lcd_fields.conditions), pa.nulls(len(groups.codes), pa.bool_())
+    flags = {name: pa.array(seen.where(frozenset([name]).issubset)) if is_reported else unknown for name in CONDITIONS}
+    return flags | {"present_weather": groups.map(str.upper).text()}
 
 
 def _in_metric_units(rows: pa.Table, values: Mapping[str, Floats], is_metric: NDArray[np.bool_]) -> dict[str, Floats]:
@@ -172,9 +175,7 @@ def _notes(text: TextRows, rows: pa.Table) -> list[str]:
     notes = unreadable_notes(rows, text.headers, MEASURES)
     if lost := [loss for fields, loss in LOSSES.items() if not text.headers.keys() & fields]:
         notes.append(f"no column for {'; '.join(lost)}, so that is null")
-    if damaged := DistinctValues.of(text.rows, "damaged_line").where().sum():
-        notes.append(f"{damaged:,} row(s) are left out, as they have the wrong number of fields or may be cut short")
-    return notes
+    return notes + damage_notes(text.rows)
 
 
 LCD_PARSER = Parser(

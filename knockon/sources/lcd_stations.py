@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from knockon.errors import UserError
 from knockon.sources.airports import airport_code, airports
 from knockon.sources.containers import SourceFile
-from knockon.sources.lcd_stamps import Minutes
+from knockon.sources.stamps import Minutes
 from knockon.sources.stations import Station, station_key
 
 Floats = NDArray[np.float64]

@@ -41,7 +41,7 @@ def why_absent(home: Home, month: str) -> str:
 
 def fetch_flights(home: Home, downloader: Downloader, month: str) -> Path | None:
     url, target = bts_location(home, month)
-    downloader.fetch(url, target, lambda path: _validate(path, "flights"))
+    downloader.fetch(url, target, lambda path: validate_download(path, "flights"))
     return target if target.exists() else None
 
 
@@ -56,7 +56,7 @@ def station_list_file(home: Home) -> Path:
 def fetch_from_noaa(home: Home, downloader: Downloader, target: Path) -> Fetched:
     def validate(path: Path) -> None:
         if target.name != STATION_LIST:
-            _validate(path, "weather")
+            validate_download(path, "weather")
         elif not read_station_list(path).by_id:
             raise UserError("the response is not a station list")
 
@@ -72,7 +72,7 @@ def period_in_name(path: Path) -> str | None:
     return match[1] if match else None
 
 
-def _validate(path: Path, kind: Kind) -> None:
+def validate_download(path: Path, kind: Kind) -> None:
     """Raise unless the file is whole: a zip's checksum holds, and the last row has all its fields."""
     has_table = False
     for found in tables_in(path):

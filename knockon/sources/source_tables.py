@@ -1,4 +1,4 @@
-"""Store a month of `flights`, `rejected_flights` or `weather` from its staged files."""
+"""Store a month of `flights`, `rejected_flights`, `weather` or `weather_forecasts` from its staged files."""
 
 from datetime import datetime, time
 
@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from knockon.months import first_day, last_day, shift
 from knockon.progress import log
-from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER
+from knockon.schema import FLIGHTS, REJECTED_FLIGHTS, WEATHER, WEATHER_FORECASTS
 from knockon.sources.airports import AIRPORTS_VERSION
 from knockon.sources.anomalies import anomalies
 from knockon.sources.file_format import Kind
@@ -23,6 +23,8 @@ from knockon.sources.manifests import (
 )
 from knockon.sources.merging import without_corrected_files
 from knockon.sources.staged_files import staged_flights, staged_reports
+from knockon.sources.taf_cleaning import clean_tafs
+from knockon.sources.taf_groups import GROUPS
 from knockon.sources.weather_cleaning import clean_weather
 from knockon.storage.database import connect, span_of_month, with_declared_columns
 from knockon.storage.files import digest
@@ -77,7 +79,7 @@ def build_weather(home: Home, month: str, is_requested: bool = True) -> RowChang
     """Returns None if there was nothing to do. A month that the run did not ask for takes no new files."""
     weather, changes = Partition(home, WEATHER, month), None
     with weather.lock(), manifest_to_build(home, "weather", month, is_requested) as manifest:
-        margin = _margin_files(home, month, manifest)
+        margin = _margin_files(home, "weather", month, manifest)
         input_hash = _weather_input_hash(manifest, margin)
         if manifest.files and (manifest.stations or weather.path.exists()) and not weather.is_up_to_date(input_hash):
             with connect(home, **span_of_month(month)) as db:
@@ -92,21 +94,39 @@ def build_weather(home: Home, month: str, is_requested: bool = True) -> RowChang
     return changes
 
 
-def is_weather_up_to_date(home: Home, month: str, manifest: Manifest) -> bool:
-    input_hash = _weather_input_hash(manifest, _margin_files(home, month, manifest))
-    return Partition(home, WEATHER, month).is_up_to_date(input_hash)
+def build_tafs(home: Home, month: str, is_requested: bool = True) -> RowChanges | None:
+    """Returns None if there was nothing to do. A month that the run did not ask for takes no new files."""
+    tafs, changes = Partition(home, WEATHER_FORECASTS, month), None
+    with tafs.lock(), manifest_to_build(home, "tafs", month, is_requested) as manifest:
+        margin = _margin_files(home, "tafs", month, manifest)
+        input_hash = _weather_input_hash(manifest, margin)
+        if manifest.files and not tafs.is_up_to_date(input_hash):
+            before_month = pc.field("issued_utc") < datetime.combine(first_day(month), time())
+            groups = [staged_reports(home, file, GROUPS).filter(before_month) for file in margin]
+            groups += [staged_reports(home, file, GROUPS) for file in manifest.files]
+            with connect(home, **span_of_month(month)) as db:
+                rows = db.sql(clean_tafs(db, groups, (first_day(month), last_day(month)))).to_arrow_table()
+                changes = _store(db, tafs, rows, input_hash, "tafs", manifest)
+        accept(home, "tafs", month, manifest, is_requested)
+    return changes
+
+
+def is_weather_up_to_date(home: Home, kind: Kind, month: str, manifest: Manifest) -> bool:
+    """For the reports, or for the TAFs."""
+    input_hash = _weather_input_hash(manifest, _margin_files(home, kind, month, manifest))
+    return Partition(home, WEATHER if kind == "weather" else WEATHER_FORECASTS, month).is_up_to_date(input_hash)
 
 
 def _weather_input_hash(manifest: Manifest, margin: list[ListedFile]) -> str:
     return digest(manifest.content_hash, [file.id for file in margin], AIRPORTS_VERSION)
 
 
-def _margin_files(home: Home, month: str, manifest: Manifest) -> list[ListedFile]:
+def _margin_files(home: Home, kind: Kind, month: str, manifest: Manifest) -> list[ListedFile]:
     """A month holds the last days of the one before. Where that one was given other files, its reports count here."""
     before = shift(month, -1)
     theirs, ours = (
         [file for file in each.files if before in file.rows_by_month]
-        for each in (current_manifest(home, "weather", before), manifest)
+        for each in (current_manifest(home, kind, before), manifest)
     )
     return [] if [file.id for file in theirs] == [file.id for file in ours] else theirs
 

@@ -67,14 +67,15 @@ def staged_flights(home: Home, file: StagedFile, month: str) -> pa.Table:
     return rows.drop_columns("month")
 
 
-def staged_reports(home: Home, file: StagedFile) -> pa.Table:
+def staged_reports(home: Home, file: StagedFile, schema: pa.Schema = REPORTS) -> pa.Table:
+    """Weather reports, or with their own schema the groups of TAFs."""
     if kept := _in_memory.get(file.path(home)):
         return kept[0]
     with _reading(home, file) as stream:
         rows = pyarrow.parquet.ParquetFile(stream, read_dictionary=text_columns_in(stream)).read(
-            REPORTS.names, use_threads=False
+            schema.names, use_threads=False
         )
-    _remember(home, file, rows := rows.cast(REPORTS))
+    _remember(home, file, rows := rows.cast(schema))
     return rows
 
 

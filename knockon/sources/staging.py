@@ -22,7 +22,7 @@ from knockon.storage.home import Home
 
 THREADS = 3  # two keep the cores busy while one waits for the disk
 LARGEST_PLAIN_COPY = 2**20
-NO_ROWS = "it has a header, but no flights or hourly reports"
+NO_ROWS = "it has a header, but no flights, hourly reports or TAFs"
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def _stage_table(home: Home, table: SourceTable, id: str, raw_id: str) -> Findin
         with suppress(UserError):
             months = parser.months_in(text) if text else months
         return Findings(refused=[Refusal(table.file, str(error), months)])
-    if reason := parsed.why_not_a_record if parsed.rows_by_month else NO_ROWS:
+    if reason := parsed.why_not_a_record or ("" if parsed.rows_by_month else NO_ROWS):
         return Findings(unfit=[PassedOver(table.file, reason)])
     notes = [*parsed.notes, layout.unrecognised_note] if layout.unrecognised else parsed.notes
     staged = StagedFile(

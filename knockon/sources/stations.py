@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from knockon.sources.airports import airport_code, airports, distances_km
+from knockon.sources.airports import airport_code, airport_of_station, airports, distances_km
 
 STATION_LIST = "lcdv2-station-list.txt"
 MOST_DISTANCE_KM = 12  # JFK and LGA are 17 km apart, and do not share their weather
@@ -93,13 +93,17 @@ def with_same_site(
 ) -> dict[str, list[str]]:
     """Each airport's stations, its matched one first.
 
-    A file that names only its airport holds the reports of the station there, so the two add up.
+    A file that names only its airport holds the reports of the station there, so the two add up. So do METARs, whose
+    station is the airport's ICAO code, unless the settings leave the airport without weather.
     """
     stations_near, served = _nearby_search(_positions(stations, listed)), {}
     for airport, first in matched.items():
         on_site = [key for key, km in stations_near(airports()[airport].position).items() if km <= SAME_SITE_KM]
         can_join = any(map(_is_position, on_site)) and airport not in _by_code(overrides)
         served[airport] = list(dict.fromkeys([first, *(on_site if can_join else [])]))
+    for key in sorted({station.key for station in stations}):
+        if len(key) == 4 and (code := airport_of_station(key)) and _by_code(overrides).get(code) != "":
+            served[code] = list(dict.fromkeys([*served.get(code, []), key]))
     return served
 
 

@@ -57,7 +57,7 @@ def _contents(kind: Kind, file: StagedFile, airports: Mapping[str, Sequence[str]
         " and ".join(airports.get(station.key, ())) or f"no airport (station {station.key})"
         for station in file.stations
     ]
-    return f"{kind} ({file.format}), {rows}{' at ' if places else ''}{', '.join(places)}"
+    return f"{kind} ({file.format}), {rows}{' at ' if places else ''}{_listed(places, MOST_NAMES)}"
 
 
 def name_of(file: SourceFile, source: Path | None) -> str:

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from knockon.sources import delimited, typed_files
+from knockon.sources import delimited, taf_bulletins, typed_files
 from knockon.sources.containers import OpenFile, PassedOver, ReadError, SourceFile, files_in
 from knockon.sources.file_format import Layout, ParsedFile, TextRows
+from knockon.sources.formats.taf_bulletin import TAF_BULLETIN
 from knockon.sources.headers import recognise
-from knockon.sources.text_columns import concatenated, with_texts_changed
+from knockon.sources.text_columns import concatenated, repeated_text, with_texts_changed
 from knockon.storage.settings import DateOrder
 
 NO_HEADER = "it has no header of flights or weather"
@@ -29,19 +31,19 @@ class SourceTable:
     def read_rows(self) -> pa.Table:
         return self.reader(self.layout)
 
-    def read(self, date_order: DateOrder | None) -> TextRows:
+    def read(self, date_order: DateOrder | None, today: date | None = None) -> TextRows:
         rows, layout = concatenated([self.read_rows()]), self.layout
         marks = layout.format.null_marks
         for field in layout.columns if marks else ():
             if pc.any(pc.is_in(rows[field].chunk(0).dictionary, pa.array(marks))).as_py():
                 rows = with_texts_changed(rows, field, lambda text: "" if text in marks else text)
         headers = {field: layout.header[index].strip() for field, index in layout.positions.items()}
-        return TextRows(self.file, rows, headers, date_order)
+        return TextRows(self.file, rows, headers, date_order, today)
 
-    def parse(self, date_order: DateOrder | None) -> ParsedFile:
+    def parse(self, date_order: DateOrder | None, today: date | None = None) -> ParsedFile:
         """Check the header, and read and parse the rows."""
         self.layout.check(self.file.name)
-        return self.layout.format.parser.parse(self.read(date_order))
+        return self.layout.format.parser.parse(self.read(date_order, today))
 
 
 def tables_in(path: Path) -> Iterator[SourceTable | PassedOver]:
@@ -61,7 +63,17 @@ def _in_text(found: OpenFile) -> Iterator[SourceTable | PassedOver]:
         yield PassedOver(file, reason)
     else:
         headers = delimited.possible_headers(stream)
-        yield _first_table(file, ((cells, partial(delimited.read_rows, file, stream, at)) for cells, at in headers))
+        table = _first_table(file, ((cells, partial(delimited.read_rows, file, stream, at)) for cells, at in headers))
+        if table == PassedOver(file, NO_HEADER) and taf_bulletins.is_bulletin(stream.peek()[:2000].decode("latin-1")):
+            table = SourceTable(file, Layout(TAF_BULLETIN, ("text",), {"text": [0]}, []), partial(_whole_text, found))
+        yield table
+
+
+def _whole_text(found: OpenFile, _: Layout) -> pa.Table:
+    content = found.stream.read(taf_bulletins.MAX_BYTES + 1)
+    if len(content) > taf_bulletins.MAX_BYTES:
+        raise ReadError(found.file, f"it is over the limit of {taf_bulletins.MAX_BYTES // 2**20} MiB of TAFs: split it")
+    return pa.table({"text": repeated_text(content.decode("utf-8-sig", errors="replace"), 1)})
 
 
 def _in_parquet(found: OpenFile) -> Iterator[SourceTable | PassedOver]:

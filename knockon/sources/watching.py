@@ -9,12 +9,14 @@ import requests
 from filelock import Timeout
 
 from knockon.months import FIRST_MONTH, as_ranges, month_range, shift, this_month
-from knockon.sources.collect import flight_files_of, weather_files_of
+from knockon.sources.collect import flight_files_of, taf_files_of, weather_files_of
 from knockon.sources.download import Downloader
+from knockon.sources.file_format import Kind
 from knockon.sources.folder import files_under, stage_folder
 from knockon.sources.manifests import current_manifest, manifest_months
 from knockon.sources.publishers import bts_location
 from knockon.sources.staged_files import releasing_staged_rows
+from knockon.sources.staging import Findings
 from knockon.storage.files import digest, is_settled
 from knockon.storage.home import Home
 
@@ -60,13 +62,18 @@ def look_at_bts(home: Home, turn: int) -> Look:
             look.editions[month] = digest(edition)
             # A server that names no edition is asked again each day.
             is_new = not edition or edition != current_manifest(home, "flights", month).edition
-            if is_new or current_manifest(home, "weather", month).is_incomplete:
+            kinds = _weather_kinds(home)
+            if is_new or any(current_manifest(home, kind, month).is_incomplete for kind in kinds):
                 look.changed.add(month)
     if waiting:
         look.notes.append(f"Waiting for: {', '.join(waiting)}.")
     if unanswered:
         look.notes.append(f"BTS did not answer for {as_ranges([*unanswered])}: {unanswered[max(unanswered)]}.")
     return look
+
+
+def _weather_kinds(home: Home) -> list[Kind]:
+    return ["weather", "tafs"] if home.settings.tafs else ["weather"]
 
 
 def _months_to_check(home: Home, turn: int) -> list[str]:
@@ -99,11 +106,12 @@ def _read_folder(home: Home, source: Path) -> Look:
     every_month = month_range(FIRST_MONTH, this_month())
     with home.lock("source-folder").acquire(blocking=False), releasing_staged_rows():
         flights, weather = (stage_folder(home, source, kind, every_month) for kind in ("flights", "weather"))
-    look, refused = Look(), [*flights.refused, *weather.refused]
-    flight_files, weather_files = ([file for _, file in found.staged] for found in (flights, weather))
+        tafs = stage_folder(home, source, "tafs", every_month) if home.settings.tafs else Findings()
+    look, refused = Look(), [*flights.refused, *weather.refused, *tafs.refused]
+    flight_files, weather_files, taf_files = ([file for _, file in found.staged] for found in (flights, weather, tafs))
     for month in every_month:
         flight_ids = {file.id for file in flight_files_of(month, flight_files)}
-        weather_ids = {file.id for file in weather_files_of(month, weather_files)}
+        weather_ids = {file.id for file in (*weather_files_of(month, weather_files), *taf_files_of(month, taf_files))}
         # The run of such a month fails, and so says what is wrong where people look for it.
         problems = [each.message for each in refused if month in each.months]
         stored = current_manifest(home, "flights", month)
@@ -111,7 +119,7 @@ def _read_folder(home: Home, source: Path) -> Look:
             look.editions[month] = digest(sorted(flight_ids | weather_ids), problems)
             if problems or not flight_ids | weather_ids <= {
                 *stored.standing_ids,
-                *current_manifest(home, "weather", month).standing_ids,
+                *(id for kind in _weather_kinds(home) for id in current_manifest(home, kind, month).standing_ids),
             }:
                 look.changed.add(month)
     look.notes += [f"Cannot be read: {each.message}." for each in refused if not each.months]

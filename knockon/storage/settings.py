@@ -25,6 +25,9 @@ class Downloads(Section):
     bts_table: Literal["reporting", "marketing"] = "reporting"
     bts_url: str = Field(default="https://transtats.bts.gov/PREZIP/", pattern="^https?://")
     lcd_url: str = Field(default="https://www.ncei.noaa.gov/oa/local-climatological-data/", pattern="^https?://")
+    iem_url: str = Field(default="https://mesonet.agron.iastate.edu/cgi-bin/request/", pattern="^https?://")
+    awc_url: str = Field(default="https://aviationweather.gov/data/cache/", pattern="^https?://")
+    iem_pause_seconds: float = Field(default=1.5, ge=0, le=600)
     connections: int = Field(default=4, ge=1, le=8)
     attempts: int = Field(default=5, ge=1)
     backoff_seconds: float = Field(default=2, ge=0)
@@ -59,6 +62,7 @@ class Settings(Section):
     memory_limit_gb: float = Field(default=3, ge=0.5)
     source: Path | None = None
     date_order: DateOrder | None = None
+    tafs: bool = True
     weather_gaps: Literal["best", "paper"] = "best"
     buffers_absorb: Literal["inherited_first", "new_first", "in_proportion"] = "inherited_first"
     delay_minute_usd: float = Field(default=100, ge=0, le=1e6)

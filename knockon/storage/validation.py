@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from knockon.errors import UserError
-from knockon.schema import FEATURES, FLIGHTS, WEATHER
+from knockon.schema import FEATURES, FLIGHTS, WEATHER, WEATHER_FORECASTS
 from knockon.schema.expectations import EXPECTATIONS, Expectation
 from knockon.storage.check_results import CheckResult, RuleResult, record_pass
 from knockon.storage.database import create_view, create_views, query
@@ -18,7 +18,12 @@ from knockon.storage.partitions import Partition, PartitionSet
 
 EXAMPLE_ROWS = 3
 MOST_ROWS_CHECKED_WHOLE = 50_000
-CHECK_QUERIES = {FLIGHTS.name: "checks/flights", WEATHER.name: "checks/weather", FEATURES.name: "checks/features"}
+CHECK_QUERIES = {
+    FLIGHTS.name: "checks/flights",
+    WEATHER.name: "checks/weather",
+    WEATHER_FORECASTS.name: "checks/weather_forecasts",
+    FEATURES.name: "checks/features",
+}
 
 
 class CheckError(UserError):

@@ -8,7 +8,7 @@ from knockon.training.models import default, default_scoring, tft_dcp, two_stage
 
 DEFAULT = ModelSpec(
     name="default",
-    code_version=3,
+    code_version=4,
     target=DEPARTURE,
     steps=(
         Step(

@@ -23,7 +23,7 @@ RAMP_KNOTS = {
 }
 ONE_HOT_NUMBERS = ("day_of_week",)
 # The share of training rows that lose each kind of input, so that a forecast can do without it.
-OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.04}
+OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.04, Source.TAFS: 0.12}
 
 
 def simulate_outages(matrix: Floats, groups: InputGroups, rng: np.random.Generator) -> Floats:

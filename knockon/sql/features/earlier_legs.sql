@@ -25,6 +25,7 @@ select
     if(lag(aircraft, 3) over () = aircraft, if_same_rotation(lag(leg, 3) over (), sched_dep), null) as prev3,
     if(lag(aircraft, 4) over () = aircraft, if_same_rotation(lag(leg, 4) over (), sched_dep), null) as prev4,
     if(prev1 is null, null, lag(route_keys) over ()) as inbound,
-    if(prev2 is null, null, lag(route_keys['route'], 2) over ()) as by_route2
+    if(prev2 is null, null, lag(route_keys['route'], 2) over ()) as by_route2,
+    if(prev2 is null, null, hash(lag(route_keys['origin'], 2) over ())) as by_upline2
 from packed
 qualify flight_date >= span_start()

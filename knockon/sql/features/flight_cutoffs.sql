@@ -37,6 +37,8 @@ select
     aircraft as by_aircraft,
     hash(carrier, origin, dest) as by_route,
     hash(origin, dest) as by_city_pair,
+    hash(origin, flight_date) as by_origin_day,
+    hash(carrier, flight_date) as by_carrier_day,
     corridor as by_corridor,
     hash(origin, sched_dep % 1440 // 120) as by_origin_hour,
     hash(dest, sched_arr % 1440 // 120) as by_dest_hour,

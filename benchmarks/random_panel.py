@@ -17,6 +17,7 @@ def random_panel(flights: int) -> tuple[Encoder, Panel]:
         horizons_min=torch.tensor(HORIZONS),
         static=torch.rand(flights, STATIC, dtype=torch.float16),
         dynamic=torch.rand(flights, len(HORIZONS), DYNAMIC, dtype=torch.float16),
+        extra=torch.zeros(flights, len(HORIZONS), 0, dtype=torch.uint8),
         legs=torch.rand(flights, len(HORIZONS), 2, EARLIER_LEGS, dtype=torch.float16),
         is_waiting=torch.ones(flights, len(HORIZONS), dtype=torch.bool),
         outcome=torch.rand(flights, OUTCOMES, dtype=torch.float16),

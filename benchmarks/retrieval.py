@@ -31,7 +31,7 @@ def main(home_path: str, month: str) -> None:
         normalize(model.embed(loaded.panel, sample_rows(loaded.panel, flights, count, seed=0)))
         for flights, count in ((earlier, VECTORS), (later, QUERIES))
     )
-    exact, ours = faiss.IndexFlatIP(vectors.shape[1]), model.search(vectors, torch.zeros(len(vectors)))
+    exact, ours = faiss.IndexFlatIP(vectors.shape[1]), model.search(vectors, *torch.zeros(2, len(vectors)))
     exact.add(vectors.numpy())
 
     started = time.perf_counter()

@@ -23,6 +23,10 @@ OFFSET_FLIGHTS_A_DAY, SEASON_FLIGHTS_A_DAY = 2000, 700
 OFFSET_DAYS = 7
 OFFSET_HORIZON_MIN = 360
 
+# An airport's hour is bad if one in so many of its departures is cancelled or leaves over an hour late.
+BAD_HOUR_ONE_IN = 5
+FEWEST_OUTLOOK_DEPARTURES = 5  # a quieter hour gets an outlook, but is not measured or fitted on
+
 SWAPPED_TURN_MIN = 15  # no airline plans a shorter turn, so the aircraft was swapped onto the leg later
 MINIMUM_TURN_MIN = 30  # assumed wherever no turn time has been learned
 LONGEST_TURN_MIN = 300  # a longer stay on the ground is not a turn

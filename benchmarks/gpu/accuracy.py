@@ -78,7 +78,7 @@ def tft_dcp(rows: RealRows, config: TftDcpConfig, stopped_on: TftDcpConfig | Non
         seconds, model = time.perf_counter() - started, TftDcpModel.load(folder)
     cases, test = sample_rows(panel, flights["training"], CASES, 0), sample_rows(panel, flights["test"], SCORED_ROWS, 0)
     forecast, _ = model.predict(
-        panel, test, model.search(model.embed(panel, cases), panel.known_at[cases[0]]), DEPARTURE
+        panel, test, model.search(model.embed(panel, cases), *panel.outcomes_of(cases[0])), DEPARTURE
     )
     outputs = forecast[DEPARTURE.p_late], forecast[DEPARTURE.median], panel.delay_min[test[0]].numpy()
     return Result.of(*outputs, seconds, model.about["curve"][-1]["samples"])

@@ -7,7 +7,7 @@ from knockon.assets.metadata import with_notice
 from knockon.assets.resources import ON_GPU, Backtest, Workspace
 from knockon.live.backtest import backtest as run_backtest
 from knockon.progress import log
-from knockon.schema.backtest import BACKTEST_METRICS, BACKTEST_PREDICTIONS
+from knockon.schema.backtest import BACKTEST_TABLES
 from knockon.training.model_spec import Step
 from knockon.training.registry import DEFAULT
 from knockon.training.train import TRAINING_TABLES
@@ -45,8 +45,8 @@ def _step_asset(step: Step) -> dg.AssetsDefinition:
 @dg.asset(
     deps=[_name(DEFAULT.steps[-1])],
     group_name=GROUP,
-    description=f"Each month forecast as on the day, in {BACKTEST_PREDICTIONS.name} and {BACKTEST_METRICS.name}.",
-    code_version=f"{BACKTEST_PREDICTIONS.code_version}.{BACKTEST_METRICS.code_version}",
+    description=f"Each month forecast as on the day, in {', '.join(table.name for table in BACKTEST_TABLES)}.",
+    code_version=".".join(str(table.code_version) for table in BACKTEST_TABLES),
 )
 @with_plain_failures
 def backtest_results(workspace: Workspace, backtest: Backtest) -> Events:

@@ -24,7 +24,7 @@ class Workspace(dg.ConfigurableResource[Any]):
     home_path: str = Field(default="", description="The home; by default KNOCKON_HOME, or ./knockon-data")
     source_path: str = Field(default="", description="Find files under this folder; a relative path starts at the home")
     replace: bool = Field(
-        default=False, description="Drop the months' stored flights or weather, where the source has them"
+        default=False, description="Drop the months' stored flights, weather or TAFs, where the source has them"
     )
 
     @property

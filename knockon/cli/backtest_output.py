@@ -1,5 +1,7 @@
 """What `backtest` prints."""
 
+from typing import Any
+
 from knockon.cli.printing import print_notice, print_table
 from knockon.storage import warehouse
 from knockon.storage.database import fetch_rows
@@ -21,12 +23,25 @@ COLUMNS = {
     "mae_when_late": ("MAE if late", ".1f"),
     "calibration_error": ("calibration", ".3f"),
 }
+OUTLOOK_COLUMNS = {
+    "bad_share": ("bad", ".1%"),
+    "brier_skill": ("Brier skill", ".2f"),
+    "auc": ("AUC", ".3f"),
+    "calibration_error": ("calibration", ".3f"),
+}
+INPUTS = {
+    "unknown_tail": "tails",
+    "without_tafs": "TAFs",
+    "without_weather": "weather reports",
+    "without_history": "earlier days",
+}
 
 
 def print_backtest(home: Home, months: list[str], lag_months: int) -> None:
     print_notice(home)
     with warehouse.read(home) as db:
         found = fetch_rows(db, "cli/backtest", months=months, lag_months=lag_months)
+        gains, outlook = fetch_rows(db, "cli/backtest_gains"), fetch_rows(db, "cli/backtest_outlook")
     for title, prefix in (("Departures", ""), ("Arrivals", "arr_")):
         rows = [
             [
@@ -44,5 +59,42 @@ def print_backtest(home: Home, months: list[str], lag_months: int) -> None:
             names = ["month", "forecast", "flights", *(heading for heading, _ in COLUMNS.values())]
             print_table(names, rows, right_aligned=range(2, len(names)))
             print()
+    _print_gains(gains)
+    _print_outlook(outlook)
     print("A warning is a chance of a half or more. Errors are in minutes, and swapped legs are left out.")
-    print(f"More is in the tables backtest_metrics and backtest_predictions of {home.warehouse}")
+    print(f"More is in the tables backtest_metrics, backtest_predictions and backtest_outlook of {home.warehouse}")
+
+
+def _print_gains(gains: list[tuple[Any, ...]]) -> None:
+    rows = [
+        [
+            month,
+            INPUTS[scenario],
+            horizon,
+            f"{auc:+.3f}",
+            "" if low is None else f"{low:+.3f} to {high:+.3f}",
+            f"{mae:+.2f}",
+        ]
+        for month, scenario, horizon, auc, low, high, mae in gains
+    ]
+    if rows:
+        print("What each group of inputs adds for departures, against the same model when it lacks them:\n")
+        print_table(["month", "inputs", "horizon", "AUC gained", "95% interval", "MAE saved"], rows, range(2, 6))
+        print()
+
+
+def _print_outlook(outlook: list[tuple[Any, ...]]) -> None:
+    rows = [
+        [
+            month,
+            horizon,
+            f"{hours:,}",
+            *(format(figures[name], spec) if name in figures else "" for name, (_, spec) in OUTLOOK_COLUMNS.items()),
+        ]
+        for month, horizon, hours, figures in outlook
+    ]
+    if rows:
+        print("The chance of a bad hour at an airport, against the calendar's climate:\n")
+        names = ["month", "horizon", "hours", *(heading for heading, _ in OUTLOOK_COLUMNS.values())]
+        print_table(names, rows, range(1, len(names)))
+        print()

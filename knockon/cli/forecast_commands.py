@@ -21,7 +21,10 @@ from knockon.training.split import parse_day
 
 app = typer.Typer()
 
-Weather = Annotated[Path | None, typer.Option("--source", help="Folder with LCD weather up to that time")]
+Weather = Annotated[
+    Path | None, typer.Option("--source", help="Folder with METARs, TAFs or LCD weather up to that time")
+]
+Fetch = Annotated[bool, typer.Option("--fetch-weather", help="Download the METARs and TAFs up to that time")]
 
 
 @app.command()
@@ -31,7 +34,11 @@ def forecast(
         str, typer.Option(metavar="UTC_TIME", help="Such as 2024-09-08T18:00; later facts are ignored")
     ] = "now",
     source: Weather = None,
+    fetch_weather: Fetch = False,
     out: Out = None,
+    outlook: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write each airport's hours to this .csv or .parquet file")
+    ] = None,
     top: Annotated[int, typer.Option(min=1, max=1000, help="How many flights to print")] = 10,
     delay: Annotated[list[str] | None, typer.Option(metavar="FLIGHT=MINUTES", help="What if, such as AA100=45")] = None,
     hold: Annotated[
@@ -43,25 +50,37 @@ def forecast(
     moment, home = parse_time(as_of), open_home(home_path)
     if out:
         check_target(out, file, *home.data_folders)
+    if outlook:
+        check_target(outlook, file, *home.data_folders, option="--outlook")
+        if out and out.resolve() == outlook.resolve():
+            raise UserError("--out and --outlook must be two different files")
     _prepare_for_brief_run()
     from knockon.cli import forecast_output
+    from knockon.cli.outlook_output import print_worst_hours
     from knockon.live.forecast import from_file
+    from knockon.live.outlook import live_outlook
     from knockon.live.output import all_flights
     from knockon.live.what_if import WHAT_IF_COLUMNS, Scenario
 
     scenario = Scenario.parse(delay or [], hold or [], moment) if delay or hold else None
-    live = from_file(home, file, moment, source)
+    live = from_file(home, file, moment, source, fetch_weather)
     predictions = scenario.apply(live, live.predictions()) if scenario else live.predictions()
     if out:
         export_table(flights := all_flights(live, predictions, WHAT_IF_COLUMNS if scenario else ()), out)
+    hours = live_outlook(live, predictions)
+    if outlook:
+        export_table(hours, outlook)
     print_notice(home)
     _print_notes(live.notes)
     if scenario:
         forecast_output.print_changes(predictions, max(top, 30))
     else:
         forecast_output.print_riskiest(live, predictions, top)
+    print_worst_hours(hours, top)
     if out:
         log(f"Wrote {flights.num_rows:,} flights to {out}")
+    if outlook:
+        log(f"Wrote {hours.num_rows:,} airports' hours to {outlook}")
 
 
 @app.command()
@@ -74,6 +93,7 @@ def explain(
         str, typer.Option(metavar="UTC_TIME", help="Instead of --horizon; with --file, now by default")
     ] = "",
     source: Weather = None,
+    fetch_weather: Fetch = False,
     home_path: HomeOption = None,
 ) -> None:
     """Show one flight: its rotation, what was known, the forecast, the reasons and similar past cases."""
@@ -84,7 +104,7 @@ def explain(
     from knockon.live.forecast import can_forecast, from_file, from_warehouse
 
     if file:
-        live = from_file(home, file, moment or parse_time("now"), source)
+        live = from_file(home, file, moment or parse_time("now"), source, fetch_weather)
         print_notice(home)
         _print_notes(live.notes)
     elif date:

@@ -27,6 +27,7 @@ def print_comparison(home: Home, papers: list[str]) -> None:
                 _cell("{:.3f}", metrics[main], "value"),
                 _cell("{:.3f} to {:.3f}", metrics[main], "low", "high"),
                 _cell("{:.3f}", metrics[main], "value_all"),
+                metrics[main].get("against"),
                 _cell("{:+.3f}", metrics[main], "difference"),
                 _cell("{:.3f}", metrics[main], "p_value"),
                 *(_cell("{:.3f}", metrics[name], "value") for name in others),
@@ -34,7 +35,7 @@ def print_comparison(home: Home, papers: list[str]) -> None:
             for (contender, samples), metrics in by_contender.items()
         ]
         print(f"{paper}: all horizons together, without swapped legs and (all) with them\n")
-        names = ["contender", "samples", main, "95% interval", "(all)", "against full", "p", *others]
+        names = ["contender", "samples", main, "95% interval", "(all)", "against", "difference", "p", *others]
         print_table(names, rows, right_aligned=range(1, len(names)))
         print()
     print(f"More is in the tables model_comparison, comparison_slices and thresholds of {home.warehouse}")

@@ -30,7 +30,7 @@ Source = Annotated[Path | None, typer.Option(help="Find the files under this fol
 TrainUntil = Annotated[str, typer.Option(metavar="DAY", help="Last training day, YYYY-MM-DD")]
 ValidateUntil = Annotated[str, typer.Option(metavar="DAY", help="Last validation day")]
 Replace = Annotated[
-    bool, typer.Option("--replace", help="Drop the months' stored flights or weather, where the source has them")
+    bool, typer.Option("--replace", help="Drop the months' stored flights, weather or TAFs, where the source has them")
 ]
 Models = Annotated[str | None, typer.Option(help="Which models, with commas between; by default all")]
 ALL_PAPERS = ",".join(PAPERS)
@@ -74,6 +74,10 @@ def demo(as_json: Json = False, home_path: HomeOption = None) -> None:
     with summarised(home, "demo", months, as_json) as changes:
         changes += launch.ingest(home, months, source)
         launch.train_and_score(home, months)
+    if not as_json:
+        from knockon.cli.demo_output import print_storm
+
+        print_storm(home)
 
 
 @app.command()

@@ -32,7 +32,7 @@ class TafTimeline:
         airport, issued, hour = (hours[name].to_numpy() for name in KEYS)
         airports, code = np.unique(airport, return_inverse=True)
         _, first, taf = np.unique(code << 32 | issued, return_index=True, return_inverse=True)
-        self._issued = np.append(0, issued[first])
+        self._issued = np.concatenate([[0], issued[first]])
         self.grids: dict[str, Floats] = {}
         for name in hours.drop_columns(KEYS).column_names:
             self.grids[name] = np.full((len(first) + 1, TAF_HOURS), np.nan, np.float32)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from knockon.features import airport_status
 from knockon.features.derived_tables import FEATURE_SETTINGS, FLIGHT_QUERIES, LEGS_QUERY, WEATHER_QUERIES
 from knockon.features.feature_rows import features_at
-from knockon.live.weather import load_weather
+from knockon.live.weather import LiveWeather
 from knockon.sources.airports import airports_table
 from knockon.storage.arrow_columns import minutes_of
 from knockon.storage.database import (
@@ -38,7 +37,7 @@ def connect_at(home: Home, as_of: datetime) -> Iterator[DuckDBPyConnection]:
 
 
 def live_features(
-    home: Home, db: DuckDBPyConnection, as_of: datetime, cutoffs_query: str, source: Path | None = None
+    db: DuckDBPyConnection, as_of: datetime, cutoffs_query: str, weather: LiveWeather
 ) -> tuple[pa.Table, pa.Table]:
     """The rows at the query's cutoffs, and those of the past flights that give the logit offset."""
     create_tables(db, LEGS_QUERY)
@@ -51,10 +50,10 @@ def live_features(
     departures = db.table("flights").project(", ".join(airport_status.COLUMNS)).to_arrow_table()
     # These queries are too small to fill both cores, so the weather's run beside those of the flights.
     with ThreadPoolExecutor(2) as pool, second_connection(db) as weather_db:
-        weather = pool.submit(_make_weather_tables, home, weather_db, source, since, as_of)
+        weather_tables = pool.submit(_make_weather_tables, weather, weather_db, since, as_of)
         status = pool.submit(airport_status.status_rows, departures, since.date() - timedelta(days=1), time_zones(db))
         create_tables(db, *FLIGHT_QUERIES)
-        weather.result()
+        weather_tables.result()
     db.register("airport_status", status.result())
 
     features = features_at(db, "live/all_cutoffs").read_all()
@@ -65,11 +64,8 @@ def live_features(
     )
 
 
-def _make_weather_tables(
-    home: Home, db: DuckDBPyConnection, source: Path | None, since: datetime, as_of: datetime
-) -> None:
-    db.register("listed_airports", airports_table())
-    load_weather(home, db, source, since, as_of)
+def _make_weather_tables(weather: LiveWeather, db: DuckDBPyConnection, since: datetime, as_of: datetime) -> None:
+    weather.load(db, since, as_of)
     create_tables(db, *WEATHER_QUERIES)
 
 

@@ -17,6 +17,7 @@ from knockon.live import aircraft, flights
 from knockon.live.aircraft import Departures
 from knockon.live.features import connect_at, live_features, time_zones
 from knockon.live.notes import input_notes, model_notes
+from knockon.live.weather import LiveWeather
 from knockon.models.default.offsets import Offsets
 from knockon.models.inputs import Floats, numbers
 from knockon.storage.database import fetch_table
@@ -43,6 +44,7 @@ class LiveForecast:
     offsets: Offsets
     airborne: pa.Table  # the same for the flights under way
     stopped: pa.Table  # the cancelled and diverted flights
+    settled: pa.Table  # the departures of this hour and later that have left or been cancelled
     own_columns: pa.Table
     time_zones: dict[str, str]
     notes: list[str]
@@ -95,20 +97,22 @@ def with_first_reason(reasons: pa.ChunkedArray, cause: str, minutes: Floats) -> 
     return pc.binary_join_element_wise(first, reasons, "; ", null_handling="skip")
 
 
-def from_file(home: Home, path: Path, as_of: datetime, source: Path | None) -> LiveForecast:
+def from_file(
+    home: Home, path: Path, as_of: datetime, source: Path | None, fetch_weather: bool = False
+) -> LiveForecast:
     if latest_version(home, DEFAULT.name) is None:
         raise UserError(f"{home.root} has no default model: train one with `knockon run`, or give --home")
     with ThreadPoolExecutor(1) as pool, connect_at(home, as_of) as db:
         pool.submit(default_scoring.import_libraries)  # they take most of a second, which passes while the queries run
         own_columns, notes = flights.load_from_file(home, db, path, as_of)
-        return _forecast(home, db, as_of, source, own_columns, notes)
+        return _forecast(home, db, as_of, LiveWeather(home, source, fetch_weather), own_columns, notes)
 
 
 def from_warehouse(home: Home, as_of: datetime, day: date) -> LiveForecast:
     """Forecast the stored flights up to a day, as they stood at a moment."""
     with connect_at(home, as_of) as db:
         notes = flights.load_from_warehouse(home, db, as_of, (flights.first_day_of(as_of), day))
-        return _forecast(home, db, as_of, None, pa.table({}), notes)
+        return _forecast(home, db, as_of, LiveWeather(home), pa.table({}), notes)
 
 
 def can_forecast(home: Home, day: date) -> bool:
@@ -116,10 +120,10 @@ def can_forecast(home: Home, day: date) -> bool:
 
 
 def _forecast(
-    home: Home, db: DuckDBPyConnection, as_of: datetime, source: Path | None, own_columns: pa.Table, notes: list[str]
+    home: Home, db: DuckDBPyConnection, as_of: datetime, weather: LiveWeather, own_columns: pa.Table, notes: list[str]
 ) -> LiveForecast:
     stopped = fetch_table(db, "live/stopped_flights")
-    rows, recent = live_features(home, db, as_of, "live/live_cutoffs", source)
+    rows, recent = live_features(db, as_of, "live/live_cutoffs", weather)
     if not rows.num_rows and not stopped.num_rows:
         raise UserError(f"no flight is left to depart or arrive at {as_of:%Y-%m-%d %H:%M} UTC: {'; '.join(notes)}")
 
@@ -134,10 +138,12 @@ def _forecast(
         default_scoring.needs_holdout(version, allowed).any()
     )
     model = corrected.model
-    notes += model_notes(version, model, as_of) + input_notes(db, waiting, model)
+    notes += model_notes(version, model, as_of) + weather.notes + input_notes(db, waiting, model)
     under_way, offsets = allowed.filter(~IS_WAITING), corrected.offsets(waiting)
-    stopped = with_version(stopped, version)
-    return LiveForecast(as_of, version, model, waiting, offsets, under_way, stopped, own_columns, time_zones(db), notes)
+    stopped, settled = with_version(stopped, version), fetch_table(db, "live/settled_departures")
+    return LiveForecast(
+        as_of, version, model, waiting, offsets, under_way, stopped, settled, own_columns, time_zones(db), notes
+    )
 
 
 def _choose_version(home: Home, flight_dates: pa.ChunkedArray, as_of: datetime) -> Version:

@@ -15,14 +15,33 @@ if TYPE_CHECKING:
 
 MOST_NAMES = 10
 OLD_AFTER_DAYS = 120  # BTS's delay alone makes the newest model up to three months old
-NOTED_COLUMNS = ("origin", "dest", "tail", "status", "horizon_min", "prev1_state", "origin_weather_age_min", "warning")
+NOTED_COLUMNS = (
+    "origin",
+    "dest",
+    "tail",
+    "status",
+    "horizon_min",
+    "prev1_state",
+    "warning",
+    "origin_weather_age_min",
+    "origin_taf_age_min",
+)
 # By column of live/missing_inputs.sql.
 WORDING = {
     "without_tail": "have no tail, so nothing is known of their aircraft",
     "without_earlier_leg": "have an aircraft with no earlier leg in the file or the warehouse",
-    "without_weather": "have no weather at their origin, and are forecast without it (see --source)",
+    "without_weather": "have no weather at their origin, and are forecast without it (see --fetch-weather)",
+    "with_old_weather": "have no report at their origin from the past two hours, so their weather is old or filled in "
+    "(see --fetch-weather)",
+    "without_taf": "are due within 24 hours, and have no TAF for their origin (see --fetch-weather)",
+    "with_old_taf": "have a TAF for their origin that is over eight hours old (see --fetch-weather)",
     "overdue": "are overdue, so their forecast starts from the wait so far",
     "beyond_horizon": "are further ahead than the model's longest horizon, and are forecast as at that horizon",
+}
+# By an input that tells whether the model reads a kind of weather: its name, and the counts that are about it.
+WEATHER_NOTES = {
+    "origin_weather_age_min": ("weather reports", ("without_weather", "with_old_weather")),
+    "origin_taf_severity": ("TAFs", ("without_taf", "with_old_taf")),
 }
 
 
@@ -48,9 +67,15 @@ def model_notes(version: Version, model: DefaultModel, as_of: datetime) -> list[
 def input_notes(db: DuckDBPyConnection, rows: pa.Table, model: DefaultModel) -> list[str]:
     db.register("forecast_rows", rows.select(NOTED_COLUMNS))
     [counts] = fetch_table(db, "live/missing_inputs", longest_horizon_min=model.blend.horizons_min[-1]).to_pylist()
-    if "origin_weather_age_min" not in model.inputs.names:
-        del counts["without_weather"]  # the model was trained without weather
-    notes = [f"{count:,} of {rows.num_rows:,} flights {WORDING[name]}" for name, count in counts.items() if count]
+    notes = []
+    for name, (what, counted) in WEATHER_NOTES.items():
+        if name not in model.inputs.names:
+            counts |= dict.fromkeys(counted, 0)
+            if rows[name].null_count < rows.num_rows:
+                notes.append(
+                    f"the model learned without {what}, so it does not use today's: train one on months with them"
+                )
+    notes += [f"{count:,} of {rows.num_rows:,} flights {WORDING[name]}" for name, count in counts.items() if count]
 
     carriers = sorted(set(rows["carrier"].unique().to_pylist()) - set(model.inputs.categories["carrier"]))
     airports = [code for (code,) in fetch_rows(db, "live/airports_without_departures")]

@@ -17,12 +17,16 @@ from knockon.storage.database import (
 )
 
 
+def time_zones_table(live: LiveForecast) -> pa.Table:
+    return pa.table({"code": [*live.time_zones], "time_zone": [*live.time_zones.values()]})
+
+
 def all_flights(live: LiveForecast, predictions: pa.Table, extra_columns: Sequence[str] = ()) -> pa.Table:
     """The columns of LIVE_FORECASTS, then the extra ones of `predictions`, then the user's own."""
     with connect_without_dagster(live.version.home) as db:
         pieces = [predictions, live.arrivals, live.stopped]
         db.register("pieces", pa.concat_tables(pieces, promote_options="permissive"))
-        db.register("time_zones", pa.table({"code": [*live.time_zones], "time_zone": [*live.time_zones.values()]}))
+        db.register("time_zones", time_zones_table(live))
         create_view(db, "forecasts", with_declared_columns(PREDICTIONS, "from pieces"))
         timed = db.sql(with_declared_columns(LIVE_FORECASTS, f"({query('live/forecast_times')})"))
         columns = ", ".join([typed_columns(LIVE_FORECASTS), *extra_columns, "source_row"])

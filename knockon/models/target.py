@@ -22,8 +22,6 @@ class Target:
     time_column: str  # in `flights`: the moment at which that delay becomes known
     late_above_min: int
     prefix: str = ""  # sets its columns in `predictions` apart from another target's
-    # A flight is forecast only while it is on the gate, so its departure cannot be earlier than the cutoff.
-    is_bounded_by_cutoff: bool = False
 
     def is_late(self, rows: pa.Table) -> Flags:
         return delay_of(rows) > self.late_above_min
@@ -53,5 +51,5 @@ class Target:
         return f"p_{self.prefix}over_{minutes}"
 
 
-DEPARTURE = Target("dep_delay_min", "dep_utc", LATE_MIN, is_bounded_by_cutoff=True)
+DEPARTURE = Target("dep_delay_min", "dep_utc", LATE_MIN)
 ARRIVAL = Target("arr_delay_min", "arr_utc", LATE_ARRIVAL_MIN - 1, prefix="arr_")

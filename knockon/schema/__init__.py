@@ -35,6 +35,7 @@ TABLES = (
     evaluation.IMPORTANCES,
     evaluation.DRIFT,
     backtest.BACKTEST_PREDICTIONS,
+    backtest.BACKTEST_OUTLOOK,
     backtest.BACKTEST_METRICS,
     evaluation.MODEL_COMPARISON,
     evaluation.COMPARISON_SLICES,

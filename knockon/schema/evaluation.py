@@ -19,6 +19,13 @@ SLICE = hindsight(
 )
 PAPER = hindsight("paper", "varchar", "absorbscore or tft_dcp")
 CONTENDER = hindsight("contender", "varchar", "Name of the model, baseline or ablation")
+PAIRED_TEST = (
+    hindsight("difference", "double", "Value minus that of the contender in `against`"),
+    hindsight("difference_low", "double", "Start of the difference's 95% interval, on the same resamples"),
+    hindsight("difference_high", "double", "End of that interval"),
+    hindsight("p_value", "double", "Of the paired test that the difference is zero"),
+    hindsight("against", "varchar", "The paper's full model, or `extended` for a contender that lacks a part of that"),
+)
 TEST_DAYS = (
     hindsight("first_day", "date", "First test day"),
     hindsight("last_day", "date", "Last test day"),
@@ -90,23 +97,20 @@ MODEL_COMPARISON = Table(
         hindsight("forecasts", "integer", "Test rows behind value, the same for a paper's contenders"),
         PAPER,
         *INTERVAL,
-        hindsight("difference", "double", "Value minus that of the paper's full model"),
-        hindsight("difference_low", "double", "Start of the difference's 95% interval, on the same resamples"),
-        hindsight("difference_high", "double", "End of that interval"),
-        hindsight("p_value", "double", "Of the paired test that the difference is zero"),
+        *PAIRED_TEST,
     ),
     ("contender", "horizon_min", "metric"),
-    code_version=2,
+    code_version=3,
     command="compare",
 )
 
 COMPARISON_SLICES = Table(
     "comparison_slices",
     "The contenders of model_comparison by slice, over all horizons: normal against extreme periods, "
-    "each airport, and more.",
-    (PAPER, CONTENDER, SLICE, METRIC, VALUE, *INTERVAL, hindsight("forecasts", "integer", "Test rows")),
+    "each airport, and more. The two periods have paired tests.",
+    (PAPER, CONTENDER, SLICE, METRIC, VALUE, *INTERVAL, hindsight("forecasts", "integer", "Test rows"), *PAIRED_TEST),
     ("contender", "slice", "metric"),
-    code_version=2,
+    code_version=3,
     command="compare",
 )
 

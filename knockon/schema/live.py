@@ -1,9 +1,9 @@
-"""The file that `knockon forecast --out` writes."""
+"""The files that `knockon forecast` writes."""
 
 from dataclasses import replace
 
-from knockon.schema.columns import KEY, SCHED_DEP, Column, Known
-from knockon.schema.predictions import PREDICTIONS
+from knockon.schema.columns import KEY, SCHED_DEP, Column, Known, Table
+from knockon.schema.predictions import OUTLOOK, PREDICTIONS
 
 
 def _time(name: str, meaning: str) -> Column:
@@ -34,4 +34,21 @@ LIVE_FORECASTS = replace(
     ),
     key=KEY,
     order=KEY,
+)
+
+LIVE_OUTLOOK = Table(
+    "live_outlook",
+    "One row per airport and hour that has departures, from the current hour on.",
+    (
+        *OUTLOOK,
+        _time("hour_local", "The hour's start, on the airport's clock"),
+        Column(
+            "forecast_weather",
+            "varchar",
+            Known.CUTOFF,
+            "By the TAF, the first that applies of thunder, freezing rain, snow, wind, low cloud, rain and fair",
+        ),
+    ),
+    ("airport", "hour_utc"),
+    code_version=1,
 )

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from knockon.rules import EXTREME_MIN, LATE_ARRIVAL_MIN, LATE_MIN
-from knockon.schema.columns import CUTOFF, FLIGHT_KEY, HORIZON, KEY, Column, Known, Table, hindsight
+from knockon.schema.columns import AIRPORT, CUTOFF, FLIGHT_KEY, HORIZON, KEY, Column, Known, Table, hindsight
 
 MODEL = Column("model", "varchar", Known.CUTOFF, "Name of the model")
 
@@ -35,6 +35,16 @@ FORECASTS = (
         Column(f"p_arr_over_{minutes}", "double", Known.CUTOFF, f"Chance of arriving over {minutes} minutes late")
         for minutes in (60, EXTREME_MIN)
     ),
+)
+
+OUTLOOK = (
+    AIRPORT,
+    Column("hour_utc", "timestamp", Known.SCHEDULE, "Start of the hour in which the flights are due out", "UTC"),
+    replace(HORIZON, meaning="Lead time before the hour starts"),
+    Column("departures", "integer", Known.SCHEDULE, "Flights due out in the hour", "flights"),
+    Column("expected_late", "double", Known.CUTOFF, f"Expected to leave over {LATE_MIN} minutes late", "flights"),
+    Column("expected_cancelled", "double", Known.CUTOFF, "Expected to be cancelled", "flights"),
+    Column("p_bad_hour", "double", Known.CUTOFF, "Chance that a fifth are cancelled or leave over an hour late"),
 )
 
 PREDICTIONS = Table(

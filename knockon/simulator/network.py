@@ -1,6 +1,7 @@
 """Aircraft fly fixed daily routes from their hubs. Delay comes from slow turns, storms and the leg before."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
@@ -49,7 +50,9 @@ class World:
         return max((s.strength for s in self.storms if s.airport == airport and s.start <= moment < s.end), default=0)
 
 
-def simulate(first_day: date, last_day: date, aircraft_per_carrier: int, seed: int) -> World:
+def simulate(
+    first_day: date, last_day: date, aircraft_per_carrier: int, seed: int, more_storms: Sequence[Storm] = ()
+) -> World:
     rng = random.Random(seed)
     days = [first_day + timedelta(days=count) for count in range((last_day - first_day).days + 1)]
     flights = [
@@ -58,7 +61,7 @@ def simulate(first_day: date, last_day: date, aircraft_per_carrier: int, seed: i
         for aircraft in range(aircraft_per_carrier)
         for flight in _schedule(rng, carrier, aircraft, days)
     ]
-    world = World(days, sorted(flights, key=lambda flight: flight.sched_dep), _storms(rng, days))
+    world = World(days, sorted(flights, key=lambda flight: flight.sched_dep), [*_storms(rng, days), *more_storms])
     _fly(rng, world)
     return world
 

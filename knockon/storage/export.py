@@ -17,13 +17,13 @@ FORMATS = (".csv", ".parquet")
 FORMULA_START = r"^\s*[=+@-]|^[\t\r]"
 
 
-def check_target(target: Path, *inputs: Path) -> None:
+def check_target(target: Path, *inputs: Path, option: str = "--out") -> None:
     if target.suffix.lower() not in FORMATS:
-        raise UserError(f"--out {target} must end in .csv or .parquet")
+        raise UserError(f"{option} {target} must end in .csv or .parquet")
     if not target.parent.is_dir() or target.is_dir():
-        raise UserError(f"--out {target} is not a file in a folder that exists")
+        raise UserError(f"{option} {target} is not a file in a folder that exists")
     if any(target.resolve().is_relative_to(path.resolve()) for path in inputs):
-        raise UserError(f"--out {target} would overwrite knockon's own input: choose another name")
+        raise UserError(f"{option} {target} would overwrite knockon's own input: choose another name")
 
 
 def export(rows: DuckDBPyRelation, target: Path) -> None:

@@ -1,6 +1,6 @@
 """The rows that models learn from, and those that they score."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from datetime import date
 from typing import Any
@@ -58,8 +58,9 @@ def labelled_rows(
     limit: int,
     horizon_min: int | None = None,
     learned: Split | None = None,
+    other_inputs: Container[str] = (),
 ) -> pa.Table:
-    """About `limit` rows at most, with the papers' inputs and the outcomes.
+    """About `limit` rows at most, with the papers' inputs, any others that are named, and the outcomes.
 
     Of the days that are `learned`, only the outcomes that were known when their data ended are given.
     """
@@ -69,7 +70,7 @@ def labelled_rows(
         "last_learned_day": learned and learned.validate_until,
     }
     with connect_to_days(home, target, days, 0, **variables) as db:
-        unused = ", ".join(NON_PAPER_COLUMNS)
+        unused = ", ".join(name for name in NON_PAPER_COLUMNS if name not in other_inputs)
         return db.sql(query("training/labelled_rows")).project(f"* exclude ({unused})").to_arrow_table()
 
 

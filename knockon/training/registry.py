@@ -40,7 +40,7 @@ DEFAULT = ModelSpec(
 
 TWO_STAGE = ModelSpec(
     name="two_stage",
-    code_version=2,
+    code_version=3,
     target=DEPARTURE,
     steps=(
         Step(
@@ -68,7 +68,7 @@ TWO_STAGE = ModelSpec(
 
 TFT_DCP = ModelSpec(
     name="tft_dcp",
-    code_version=3,
+    code_version=4,
     target=DEPARTURE,
     steps=(
         Step(

@@ -7,13 +7,13 @@ from pathlib import Path
 from knockon.features.derivation import Derivation
 from knockon.features.derived_tables import EVENTS, MONTHLY
 from knockon.live.backtest import backtest
-from knockon.schema import FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER
-from knockon.schema.backtest import BACKTEST_METRICS, BACKTEST_PREDICTIONS
+from knockon.schema import FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER, WEATHER_FORECASTS
+from knockon.schema.backtest import BACKTEST_TABLES
 from knockon.schema.evaluation import COMPARISON_SLICES, DRIFT, MODEL_COMPARISON, REPLICATION, THRESHOLDS
 from knockon.schema.expectations import EXPECTATIONS
 from knockon.schema.marts import STALE_PARTITIONS
 from knockon.sources.formats import FORMATS
-from knockon.sources.source_tables import build_flights, build_weather
+from knockon.sources.source_tables import build_flights, build_tafs, build_weather
 from knockon.sources.staging import stage
 from knockon.storage.files import PACKAGE, digest
 from knockon.training.case_index import index_all_months
@@ -45,6 +45,7 @@ def table(declaration, *roots, declared=()):
 
 def versioned():
     found = table(FLIGHTS, build_flights) | table(REJECTED_FLIGHTS, build_flights) | table(WEATHER, build_weather)
+    found |= table(WEATHER_FORECASTS, build_tafs)
     for format in FORMATS:
         parser = {name: value for name, value in vars(format.parser).items() if not callable(value)}
         declared = {name: value for name, value in vars(format).items() if name != "code_version"} | {"parser": parser}
@@ -67,7 +68,7 @@ def versioned():
     found |= table(DRIFT, watch) | table(STALE_PARTITIONS)
     for each in (MODEL_COMPARISON, COMPARISON_SLICES, THRESHOLDS):
         found |= table(each, compare)
-    for each in (BACKTEST_PREDICTIONS, BACKTEST_METRICS):
+    for each in BACKTEST_TABLES:
         found |= table(each, backtest, origins)
     return found | table(REPLICATION, replicate)
 

@@ -18,6 +18,7 @@ from knockon.models.default.en_route import EnRouteModel
 from knockon.models.default.encoding import forced_delay
 from knockon.models.default.input_groups import InputGroups
 from knockon.models.default.network import attributions, chunks, heads, hidden_states
+from knockon.models.default.outlook import UNFITTED, Correlations
 from knockon.models.default.reasons import minutes_by_theme, reasons_in_words
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.inputs import Floats, Inputs, compress, numbers
@@ -58,9 +59,10 @@ class Blend:
     baseline: list[float]  # the mean encoded row, against which reasons are measured
     horizons_min: list[float]  # the shortest and the longest that it has learned
     about: dict[str, Any]  # figures from training
+    correlations: Correlations = UNFITTED  # between the flights of an airport's hour
 
     def without_validation(self) -> "Blend":
-        return replace(self, tree_share=HOLDOUT_TREE_SHARE, calibration=Platt.identity())
+        return replace(self, tree_share=HOLDOUT_TREE_SHARE, calibration=Platt.identity(), correlations=UNFITTED)
 
     def save(self, folder: Path) -> None:
         (folder / "blend.json").write_text(json.dumps(asdict(self), indent=1))
@@ -131,6 +133,10 @@ class DefaultModel:
 
         parts = in_parallel(predict_part, rows.num_rows)
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+    def predict_departure(self, rows: pa.Table, logit_offset: Floats) -> dict[str, Floats]:
+        """The same without the arrival."""
+        return replace(self, en_route=None).predict(rows, self.departure(rows, logit_offset), np.zeros(len(rows)))
 
     def _cancellation(self, matrix: Floats) -> Floats:
         """BTS shows a cancelled flight as overdue for an hour, so being overdue must not count as a sign of it."""

@@ -1,9 +1,10 @@
 """The paper's tables 2 and 4: every contender on the same inputs, split and test rows."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -11,13 +12,13 @@ from torch import Tensor
 from knockon.models.devices import CPU
 from knockon.models.target import Target
 from knockon.models.tft_dcp.baselines import LibraryBaseline, Lstm, Tcn
-from knockon.models.tft_dcp.config import TftDcpConfig
+from knockon.models.tft_dcp.config import AS_PUBLISHED, TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.network import Modules, Network, TftDcp
 from knockon.models.tft_dcp.panel import OUTCOMES, Batch, Panel
 from knockon.models.tft_dcp.training import Rows, StepOptions, Trainer, batches_of
 
-HISTORICAL_AVERAGE, FULL_MODEL = "historical_average", "ablation_4_full"
+HISTORICAL_AVERAGE, FULL_MODEL, EXTENDED = "historical_average", "ablation_4_full", "extended"
 
 
 class HindsightPanel(Panel):
@@ -33,9 +34,10 @@ class HindsightPanel(Panel):
 class Contender:
     build: Callable[[Encoder, TftDcpConfig], Network]
     is_from_library: bool = False
+    settings: Mapping[str, Any] = field(default_factory=AS_PUBLISHED.copy)  # in place of the home's
 
 
-CONTENDERS = {
+PAPERS_CONTENDERS = {
     "lstm": Contender(Lstm),
     "tcn": Contender(Tcn),
     "informer": Contender(partial(LibraryBaseline, name="Informer"), is_from_library=True),
@@ -45,6 +47,18 @@ CONTENDERS = {
     "ablation_3_fusion": Contender(partial(TftDcp, modules=Modules(chain=False))),
     FULL_MODEL: Contender(TftDcp),
 }
+
+
+def extended_contenders(encoder: Encoder, config: TftDcpConfig) -> dict[str, Contender]:
+    """The model as the settings have it, and without each of its departures from the paper, or without retrieval."""
+    departures = [name for name in AS_PUBLISHED if getattr(config, name) and encoder.extra.get(name, True)]
+    if not departures:
+        return {}
+    return {
+        EXTENDED: Contender(TftDcp, settings={}),
+        **{f"{EXTENDED}_without_{name}": Contender(TftDcp, settings={name: False}) for name in departures},
+        f"{EXTENDED}_without_retrieval": Contender(partial(TftDcp, modules=Modules(retrieval=False)), settings={}),
+    }
 
 
 def has_library() -> bool:
@@ -74,7 +88,7 @@ def compare(
     """Each contender's name, the samples that it trained on, and its forecasts for the test rows."""
     average = historical_average(panel, test, config.sequence_length, encoder.delay_range[1])
     yield HISTORICAL_AVERAGE, 0, {target.mean: average, target.median: average}
-    for name, contender in CONTENDERS.items():
+    for name, contender in (PAPERS_CONTENDERS | extended_contenders(encoder, config)).items():
         if contender.is_from_library and not has_library():
             report(f"{name} is left out: it needs the extra, pip install '.[baselines]'")
             continue
@@ -86,7 +100,9 @@ def compare(
         torch.manual_seed(config.seed)
         # The library's Informer draws its keys on the CPU, and a graph would replay the same draw for ever.
         options = StepOptions(config.batch_size, device, can_capture=not contender.is_from_library)
-        trainer = Trainer(contender.build(encoder, config), panel, training, config, options, samples)
+        trainer = Trainer(
+            contender.build(encoder, replace(config, **contender.settings)), panel, training, config, options, samples
+        )
         validation_rows = max(config.batch_size, samples // 50)  # validating should not cost more than training
         curve = trainer.fit((validation[0][:validation_rows], validation[1][:validation_rows]), None, lambda _: None)
         forecast = trainer.predict(test)

@@ -1,6 +1,9 @@
 from dataclasses import dataclass
+from typing import Any
 
 from knockon.models.device_names import DeviceName
+
+AS_PUBLISHED: dict[str, Any] = {"case_outcomes": False, "tafs": False, "default_inputs": False}
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class TftDcpConfig:
     alpha: float = 0.7
     reduction_ratio: int = 8
     weight_decay: float = 0.05
+    # Departures from the paper: what the retrieved cases led to, and two more groups of inputs.
+    case_outcomes: bool = True
+    tafs: bool = True
+    default_inputs: bool = True
     # How long to train, and where.
     epochs: int = 6
     cpu_samples: int = 4_000_000
@@ -35,7 +42,7 @@ class TftDcpConfig:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             least = 0 if name in ("seed", "ordinary_per_day") or isinstance(value, float) else 1
-            if not isinstance(value, str) and value < least:
+            if not isinstance(value, str | bool) and value < least:
                 raise ValueError(f"{name} must be at least {least}")
         if max(self.alpha, self.dropout, self.analogs_from_p_late) > 1:
             raise ValueError("alpha, dropout and analogs_from_p_late must be at most 1")

@@ -1,7 +1,7 @@
 """Section 3.1.3, step 2: James-Stein encoding and min-max scaling, fitted on training rows only."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
@@ -57,6 +57,7 @@ class Encoder:
     encodings: dict[str, list[list[float]]]  # one for each fold, fitted without that fold, then one fitted on all
     ranges: dict[str, list[float]]  # lowest, typical and highest
     delay_range: list[float]
+    extra: dict[str, dict[str, list[list[float]]]] = field(default_factory=dict)  # by group, as in extra_inputs.py
 
     @classmethod
     def fit(cls, rows: pa.Table, candidates: Sequence[str]) -> "Encoder":

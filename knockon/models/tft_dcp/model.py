@@ -14,7 +14,7 @@ from knockon.models.devices import CPU, choose_device, name_of
 from knockon.models.inputs import Flags, Floats
 from knockon.models.target import Target
 from knockon.models.tft_dcp.checkpoint import load_tensors, read_progress, save_tensors
-from knockon.models.tft_dcp.config import TftDcpConfig
+from knockon.models.tft_dcp.config import AS_PUBLISHED, TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.network import Forecast, TftDcp
 from knockon.models.tft_dcp.panel import Panel
@@ -56,8 +56,8 @@ class TftDcpModel:
     def embed(self, panel: Panel, rows: Rows) -> Tensor:
         return embed(self.network, panel, rows, self.config.sequence_length)
 
-    def search(self, vectors: Tensor, known_at: Tensor) -> CellSearch:
-        return CellSearch(vectors, known_at, self.centroids, self.config.top_k)
+    def search(self, vectors: Tensor, known_at: Tensor, delay_min: Tensor) -> CellSearch:
+        return CellSearch(vectors, known_at, delay_min, self.centroids, self.config.top_k)
 
     @torch.no_grad()
     def predict(self, panel: Panel, rows: Rows, search: CellSearch, target: Target) -> tuple[dict[str, Floats], Found]:
@@ -87,7 +87,7 @@ class TftDcpModel:
     def load(cls, folder: Path) -> "TftDcpModel":
         """Always onto the CPU, wherever it was trained."""
         stored, weights = json.loads((folder / "network.json").read_text()), load_tensors(folder / "weights.npz")
-        config, encoder = TftDcpConfig(**stored["config"]), Encoder(**stored["encoder"])
+        config, encoder = TftDcpConfig(**AS_PUBLISHED | stored["config"]), Encoder(**stored["encoder"])
         network, centroids = TftDcp(encoder, config), weights.pop("centroids")
         network.load_state_dict(weights)
         return cls(config, encoder, network.eval(), centroids, Platt(**stored["calibration"]), stored["about"])

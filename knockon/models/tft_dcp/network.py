@@ -17,8 +17,10 @@ from knockon.models.tft_dcp.blocks import (
 )
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
+from knockon.models.tft_dcp.extra_inputs import ExtraInputs
 from knockon.models.tft_dcp.panel import OUTCOMES, Batch
 from knockon.models.tft_dcp.retrieval import Found
+from knockon.rules import EXTREME_MIN, LATE_MIN
 
 UNIT_MIN = 30
 Search = Callable[[Tensor, Tensor], Found]  # vectors and their cutoffs in, the nearest past cases out
@@ -72,6 +74,14 @@ def loss_of(forecast: Forecast, delay_min: Tensor, is_late: Tensor) -> Tensor:
     return 0.05 * squared + 2 * absolute + late
 
 
+def mean_outcomes(found: Found) -> Tensor:
+    """Of the retrieved cases: their compressed delay, and the shares of them that were late, and extremely so."""
+    delay = found.delay_min
+    outcomes = torch.stack([torch.asinh(delay / UNIT_MIN), delay > LATE_MIN, delay > EXTREME_MIN], dim=-1)
+    weights = found.is_found / found.is_found.sum(dim=1, keepdim=True).clamp(min=1)
+    return (outcomes * weights[..., None]).sum(dim=1)
+
+
 def prediction_head(inputs: int, hidden: int) -> nn.Module:
     return nn.Sequential(nn.LayerNorm(inputs), nn.Linear(inputs, hidden), nn.ELU(), nn.Linear(hidden, 3))
 
@@ -90,12 +100,17 @@ class TftDcp(Network):
         self.retrieval = HistoricalRetrieval(config.alpha) if modules.retrieval else None
         self.fusion = ChannelAttentionFusion(2 * size, config.reduction_ratio) if modules.fusion else None
         self.head = prediction_head(2 * size, size)
+        groups = [group for group, knots in encoder.extra.items() if knots and getattr(config, group)]
+        self.extra = nn.ModuleList(ExtraInputs(encoder.extra, group, size, config.dropout) for group in groups)
+        self.embed_outcomes = nn.Linear(3, size, bias=False) if modules.retrieval and config.case_outcomes else None
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Section 3.2.1: h_static, h_current and h_global."""
         static, steps = self.centred(batch)
         h_static = self.static_grn(self.embed_static(static))
         flight = self.embed_flight(steps[:, -1])
+        for embed in self.extra:
+            flight = flight + embed(batch.extra)
         if self.chain is not None and self.embed_chain is not None:
             y_prop = self.chain(batch.leg_delay_min, batch.leg_gap_hours, batch.is_leg)
             flight = flight + self.embed_chain(torch.asinh(y_prop / UNIT_MIN)[:, None])
@@ -110,6 +125,8 @@ class TftDcp(Network):
         h_f = h_current
         if self.retrieval is not None and found is not None:
             h_f = self.retrieval(h_current, found.vectors, found.is_found)
+            if self.embed_outcomes is not None:
+                h_f = h_f + self.embed_outcomes(mean_outcomes(found))
         sources = [torch.cat([h_static, h], dim=-1) for h in (h_global, h_f, h_current)]
         h_fused = sum(sources) / 3 if self.fusion is None else self.fusion(*sources)
         return self.forecast(self.head(h_fused + sources[-1]))

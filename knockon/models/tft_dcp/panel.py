@@ -12,6 +12,7 @@ from torch import Tensor
 
 from knockon.models.inputs import FOLDS, Flags, Indices, compress, numbers
 from knockon.models.target import Target, delay_of
+from knockon.models.tft_dcp import extra_inputs
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.rules import HISTORY_DAYS
 
@@ -31,6 +32,7 @@ class Batch(NamedTuple):
     leg_gap_hours: Tensor
     is_leg: Tensor
     cutoff: Tensor  # [batch], minutes since 1970
+    extra: Tensor  # [batch, extra inputs]
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(*(part.to(device) for part in self))
@@ -80,6 +82,7 @@ class Panel:
     horizons_min: Tensor  # [horizons], ascending
     static: Tensor  # [flights, static inputs]
     dynamic: Tensor  # [flights, horizons, dynamic inputs]
+    extra: Tensor  # [flights, horizons, extra inputs]
     legs: Tensor  # [flights, horizons, 2, EARLIER_LEGS]: delay in minutes (NaN if unknown), and gap in hours
     is_waiting: Tensor  # [flights, horizons]: the flight was still on the gate at that cutoff
     outcome: Tensor  # [flights, OUTCOMES]
@@ -104,6 +107,7 @@ class Panel:
         count, horizons = flights.num_rows, np.array(sorted(horizons_min))
         static = np.zeros((count, len(encoder.static)), np.float16)
         dynamic = np.zeros((count, len(horizons), len(encoder.dynamic)), np.float16)
+        extra = np.zeros((count, len(horizons), sum(map(len, encoder.extra.values()))), np.uint8)
         legs = np.zeros((count, len(horizons), 2, EARLIER_LEGS), np.float16)
         is_waiting = np.zeros((count, len(horizons)), bool)
         folds = np.full(count, FOLDS)
@@ -114,6 +118,7 @@ class Panel:
             horizon = np.searchsorted(horizons, part["horizon_min"].to_numpy())
             static[flight] = encoder.scaled(part, encoder.static, folds[flight])
             dynamic[flight, horizon] = encoder.scaled(part, encoder.dynamic, folds[flight])
+            extra[flight, horizon] = extra_inputs.encode(part, encoder.extra)
             legs[flight, horizon] = np.stack([_leg(part, back) for back in range(1, EARLIER_LEGS + 1)], axis=-1)
             is_waiting[flight, horizon] = True
 
@@ -121,8 +126,8 @@ class Panel:
         sched_dep = flights["sched_dep"].to_numpy().astype(np.int32)
         known_at = flights["known_at"].fill_null(NEVER).to_numpy().astype(np.int32)
         outcome = np.stack([compress(np.nan_to_num(delay)), compress(taxi), np.ones(count)], axis=1, dtype=np.float16)
-        arrays = (horizons, static, dynamic, legs, is_waiting, outcome, previous, sched_dep, known_at, delay.copy())
-        return cls(*map(torch.from_numpy, (*arrays, target.is_late(flights))))
+        arrays = (horizons, static, dynamic, extra, legs, is_waiting, outcome, previous, sched_dep, known_at)
+        return cls(*map(torch.from_numpy, (*arrays, delay.copy(), target.is_late(flights))))
 
     def to(self, device: torch.device) -> "Panel":
         return replace(self, **{field.name: getattr(self, field.name).to(device) for field in fields(self)})
@@ -142,6 +147,10 @@ class Panel:
 
     def cutoff(self, flight: Tensor, horizon: Tensor) -> Tensor:
         return self.sched_dep[flight] - self.horizons_min[horizon]
+
+    def outcomes_of(self, flight: Tensor) -> tuple[Tensor, Tensor]:
+        """What a search needs of its cases: from when each may be retrieved, and its delay."""
+        return self.known_at[flight], self.delay_min[flight]
 
     def history(self, flight: Tensor, cutoff: Tensor, length: int) -> tuple[Tensor, Tensor]:
         """The task's earlier flights, oldest first, and which of them were known at the cutoff."""
@@ -164,9 +173,8 @@ class Panel:
         is_step = torch.nn.functional.pad(is_known, (0, 1), value=True)
         steps = torch.cat([dynamic, outcomes], dim=-1).float() * is_step[..., None]
         delay, gap = self.legs[flight, horizon].float().unbind(dim=1)
-        return Batch(
-            self.static[flight].float(), steps, is_step, delay.nan_to_num(), gap.nan_to_num(), ~delay.isnan(), cutoff
-        )
+        legs = delay.nan_to_num(), gap.nan_to_num(), ~delay.isnan()
+        return Batch(self.static[flight].float(), steps, is_step, *legs, cutoff, self.extra[flight, horizon])
 
 
 def _leg(rows: pa.Table, back: int) -> np.ndarray:

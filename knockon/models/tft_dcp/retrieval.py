@@ -15,6 +15,7 @@ class Found(NamedTuple):
     similarity: Tensor
     is_found: Tensor
     vectors: Tensor  # [queries, k, size]
+    delay_min: Tensor  # what each case led to
 
 
 def _nearest(queries: Tensor, cutoffs: Tensor, directions: Tensor, known_at: Tensor, k: int) -> tuple[Tensor, Tensor]:
@@ -29,8 +30,10 @@ class ExactSearch:
     def __init__(self, cases: int, size: int, k: int, device: torch.device) -> None:
         self.vectors, self.directions = (torch.zeros(cases, size, device=device) for _ in range(2))
         self.known_at, self.k = torch.zeros(cases, dtype=torch.int64, device=device), k
+        self.delay_min = torch.zeros(cases, device=device)
 
-    def fill(self, vectors: Tensor, known_at: Tensor) -> None:
+    def fill(self, vectors: Tensor, known_at: Tensor, delay_min: Tensor) -> None:
+        self.delay_min.copy_(delay_min)
         self.vectors.copy_(vectors)
         self.directions.copy_(functional.normalize(self.vectors, dim=1))
         self.known_at.copy_(known_at)
@@ -40,7 +43,7 @@ class ExactSearch:
         # In bf16, the cosines of the nearest cases would round to the same few values.
         with torch.autocast(queries.device.type, enabled=False):
             similarity, cases = _nearest(queries, cutoffs, self.directions, self.known_at, self.k)
-        return Found(cases, similarity, similarity > NOT_KNOWN, self.vectors[cases])
+        return Found(cases, similarity, similarity > NOT_KNOWN, self.vectors[cases], self.delay_min[cases])
 
 
 def fit_centroids(vectors: Tensor, cells: int, seed: int, rounds: int = 12) -> Tensor:
@@ -64,7 +67,10 @@ class CellSearch:
     cases that became known later.
     """
 
-    def __init__(self, vectors: Tensor, known_at: Tensor, centroids: Tensor, k: int, probes: int = PROBES) -> None:
+    def __init__(
+        self, vectors: Tensor, known_at: Tensor, delay_min: Tensor, centroids: Tensor, k: int, probes: int = PROBES
+    ) -> None:
+        self.delay_min = delay_min.float()
         self.vectors, self.centroids, self.k, self.probes = vectors, centroids, k, min(probes, len(centroids))
         directions = functional.normalize(vectors.float(), dim=1)
         cell, order = _closest_cells(directions, centroids, 1)[:, 0].sort(stable=True)
@@ -86,7 +92,8 @@ class CellSearch:
                 similarity[part, : best.shape[1]], cases[part, : best.shape[1]] = best, members[where]
         similarity, where = similarity.view(len(queries), -1).topk(self.k, dim=1)
         cases = cases.view(len(queries), -1).gather(1, where)
-        vectors = (
-            self.vectors[cases].float() if len(self.vectors) else queries.new_zeros(*cases.shape, queries.shape[1])
+        vectors, delay_min = (
+            each[cases].float() if len(each) else queries.new_zeros(*cases.shape, *each.shape[1:])
+            for each in (self.vectors, self.delay_min)
         )
-        return Found(cases, similarity, similarity > NOT_KNOWN, vectors)
+        return Found(cases, similarity, similarity > NOT_KNOWN, vectors, delay_min)

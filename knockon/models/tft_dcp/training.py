@@ -89,6 +89,9 @@ class Trainer:
         self.step = TrainingStep(loss, groups, device, MAX_GRADIENT_NORM, self.options.can_capture)
         if isinstance(self.network, TftDcp) and self.network.retrieval is not None:
             self.extremes = self.flights[self.panel.delay_min[self.flights] > EXTREME_MIN]
+            days = len((self.panel.sched_dep[self.flights] // 1440).unique())
+            ordinary = min(days * config.ordinary_per_day, len(self.flights))
+            self.extreme_cases = TRAINING_CASES * len(self.extremes) // max(len(self.extremes) + ordinary, 1)
             self.search = ExactSearch(TRAINING_CASES, config.hidden_size, config.top_k, device)
         self._epoch: tuple[int, Rows] | None = None
 
@@ -107,15 +110,14 @@ class Trainer:
         return torch.Generator().manual_seed(hash((self.config.seed, purpose, count)) % 2**32)
 
     def refresh_cases(self, step: int) -> None:
-        """As in the stored database, up to half the cases are extreme and the rest are ordinary."""
+        """The same share of the cases is extreme as in the stored database, so that their outcomes mean the same."""
         if self.search and isinstance(self.network, TftDcp):
             generator = self._random(0, step)
-            extremes = self.extremes[torch.randperm(len(self.extremes), generator=generator)[: TRAINING_CASES // 2]]
+            extremes = self.extremes[torch.randperm(len(self.extremes), generator=generator)[: self.extreme_cases]]
             others = torch.randint(len(self.flights), (TRAINING_CASES - len(extremes),), generator=generator)
             rows = draw_rows(self.panel, torch.cat([extremes, self.flights[others]]), generator)
-            self.search.fill(
-                embed(self.network, self.panel, rows, self.config.sequence_length), self.panel.known_at[rows[0]]
-            )
+            vectors = embed(self.network, self.panel, rows, self.config.sequence_length)
+            self.search.fill(vectors, *self.panel.outcomes_of(rows[0]))
 
     def advance(self, first_step: int, end_step: int) -> float:
         """Train for these steps, and return their mean loss. Nothing in the loop waits for the device."""

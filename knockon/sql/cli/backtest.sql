@@ -8,7 +8,9 @@ select
     max(flights) as flights,
     map(list(metric), list(value)) as figures
 from backtest_metrics
-where list_contains(getvariable('months'), month) and lag_months = getvariable('lag_months') and slice = 'headline'
+where
+    list_contains(getvariable('months'), month) and lag_months = getvariable('lag_months') and slice = 'headline'
+    and not starts_with(scenario, 'without_')
 group by month, scenario, horizon_min, starts_with(metric, 'arr_')
 order by
     month,

@@ -3,8 +3,9 @@
 select
     backtest_predictions.* exclude (flight_date, carrier, flight_number, origin, dest, cutoff_utc),
     if(
-        backtest_predictions.scenario in ('horizon', 'unknown_tail'), backtest_predictions.horizon_min, 0
+        backtest_predictions.scenario in ('any_lead', 'overdue', 'airborne'), 0, backtest_predictions.horizon_min
     ) as measured_at,
+    outcomes.flight_id,
     outcomes.delay_min,
     is_headline(outcomes.is_cancelled, rotations.is_swapped) as is_headline,
     flight_date - date '1970-01-01' as day,

@@ -1,5 +1,6 @@
 -- The cutoffs of a backtest's forecasts that fall in one operating day. Besides the horizons, some flights get a lead
--- time at random, a moment at which they are overdue, and one at which they are under way.
+-- time at random, a moment at which they are overdue, and one at which they are under way. For the outlook,
+-- the flights of an hour share their cutoffs, at the horizons from an hour on before it starts.
 -- Reads: legs
 -- Variables: as_of, horizons_min, month
 with flights as (
@@ -20,6 +21,12 @@ drawn as (
     union all
     select
         *,
+        sched_dep // 60 * 60 - unnest(list_filter(getvariable('horizons_min'), lambda ahead: ahead >= 60)) as cutoff,
+        'outlook' as scenario
+    from flights
+    union all
+    select
+        *,
         unnest([
             sched_dep - 1 - draw(id, 1, list_max(getvariable('horizons_min'))),
             sched_dep + draw(id, 2, 120),
@@ -36,7 +43,7 @@ select
 from drawn
 where
     cutoff > as_of() - 1440 and cutoff <= as_of()
-    and (scenario in ('horizon', 'overdue') or draw(id, 4, 3) = 0)
+    and (scenario in ('horizon', 'outlook', 'overdue') or draw(id, 4, 3) = 0)
     and if(
         scenario = 'airborne',
         is_under_way(sched_dep, sched_arr, dep, arr, cancelled_at, cutoff), is_on_gate(dep, cancelled_at, cutoff)

@@ -1,5 +1,6 @@
 """Train the default model. Its networks need torch and its trees XGBoost, so they are two steps."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +14,9 @@ from knockon.models.inputs import numbers
 from knockon.models.target import ARRIVAL, DEPARTURE
 from knockon.progress import log
 from knockon.schema import KEY
+from knockon.storage.database import fetch_table
 from knockon.storage.files import read_json
+from knockon.training.datasets import connect_to_days
 from knockon.training.model_spec import TrainingJob
 from knockon.training.models.default_examples import blend_examples, network_examples
 from knockon.training.models.default_scoring import load_networks
@@ -22,7 +25,9 @@ from knockon.training.threads import limit_openmp_spinning
 if TYPE_CHECKING:
     from knockon.models.default.examples import Examples
     from knockon.models.default.model import DefaultModel
+    from knockon.models.default.outlook import Correlations
 
+OUTLOOK_ROWS = 400_000
 CASE_CANDIDATES = 300_000
 FEWEST_ARRIVALS = 100
 
@@ -58,13 +63,26 @@ def train_blend(job: TrainingJob, folder: Path) -> None:
     holdout_trees, trees, blend = train_blend.train_blend(
         examples, holdout_network, network, settings.horizons_min, settings.default, _log
     )
-    blend.about.update(
-        _validation_auc(DefaultModel(holdout_network, holdout_trees, blend, holdout_en_route), validation)
-    )
+    holdout_model = DefaultModel(holdout_network, holdout_trees, blend, holdout_en_route)
+    blend.about.update(_validation_auc(holdout_model, validation))
+    blend = replace(blend, correlations=_correlations(holdout_model, job))
     holdout_trees.save(folder, holdout=True)
     trees.save(folder, holdout=False)
     blend.save(folder)
     _cases(DefaultModel(network, trees, blend, None), examples, flights).save(folder)
+
+
+def _correlations(model: DefaultModel, job: TrainingJob) -> Correlations:
+    """The examples are single flights, and this needs whole hours, so it reads the validation days' stored features."""
+    from knockon.models.default import outlook
+
+    variables = {"row_limit": OUTLOOK_ROWS, "last_learned_day": job.split.validate_until}
+    with connect_to_days(job.home, job.target, job.split.validation_days, 0, **variables) as db:
+        rows = fetch_table(db, "training/outlook_rows")
+    if not rows.num_rows:
+        return outlook.UNFITTED
+    flights = outlook.hourly_rows(rows, rows["horizon_min"], model.predict_departure(rows, np.zeros(len(rows))))
+    return outlook.fit_correlations(flights.append_column("has_failed", rows["has_failed"]))
 
 
 def _validation_auc(model: DefaultModel, rows: pa.Table) -> dict[str, dict[str, float | None]]:

@@ -1,7 +1,7 @@
 """Load stored features into TFT-DCP's arrays. This imports torch."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
@@ -10,17 +10,19 @@ import torch
 
 from knockon.models.inputs import Flags
 from knockon.models.target import Target
+from knockon.models.tft_dcp import extra_inputs
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.panel import Panel, link_tasks, with_history
 from knockon.progress import log
 from knockon.schema import KEY
-from knockon.schema.inputs import PAPER_INPUT_NAMES
+from knockon.schema.inputs import EXTRA_INPUT_NAMES, PAPER_INPUT_NAMES, TAF_INPUT_NAMES
 from knockon.storage.database import fetch_rows, fetch_table, query
 from knockon.storage.home import Home
 from knockon.training.datasets import connect_to_days, in_batches, labelled_rows
 from knockon.training.split import Split
 
 ENCODER_ROWS = 1_000_000
+EXTRA_GROUPS = {extra_inputs.DEFAULT_INPUTS: EXTRA_INPUT_NAMES, extra_inputs.TAFS: TAF_INPUT_NAMES}
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,11 @@ def load_panel(
 def load_for_training(
     home: Home, target: Target, split: Split, last_day: date, horizon_min: int | None = None
 ) -> tuple[Encoder, LoadedPanel]:
-    rows = labelled_rows(home, target, split.training_days, ENCODER_ROWS, learned=split)
-    encoder = Encoder.fit(rows, PAPER_INPUT_NAMES)
+    groups = {group: names for group, names in EXTRA_GROUPS.items() if getattr(home.settings.tft_dcp, group)}
+    others = {name for names in groups.values() for name in names}
+    rows = labelled_rows(home, target, split.training_days, ENCODER_ROWS, learned=split, other_inputs=others)
+    extra = {group: extra_inputs.fit_knots(rows, names) for group, names in groups.items()}
+    encoder = replace(Encoder.fit(rows, PAPER_INPUT_NAMES), extra=extra)
     del rows
     if encoder.dropped:
         log(f"TFT-DCP: dropped as mostly missing in the training days: {', '.join(encoder.dropped)}")

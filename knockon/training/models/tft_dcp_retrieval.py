@@ -68,4 +68,5 @@ def open_database(job: ScoringJob, model: TftDcpModel) -> tuple[pa.Table, CellSe
         since = first_day(shift(job.month, -ORDINARY_MONTHS))
         cases = fetch_table(db, "training/searchable_cases", ordinary_since=since).combine_chunks()
     vectors = cases["vector"].combine_chunks().flatten().to_numpy().reshape(-1, model.config.hidden_size)
-    return cases.drop_columns("vector"), model.search(torch.tensor(vectors), torch.tensor(cases["known_at"].to_numpy()))
+    outcomes = (torch.tensor(cases[name].to_numpy()) for name in ("known_at", job.target.delay_column))
+    return cases.drop_columns("vector"), model.search(torch.tensor(vectors), *outcomes)

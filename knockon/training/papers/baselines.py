@@ -29,6 +29,11 @@ class Results:
     scored: dict[str, pa.Table]  # each contender's forecasts, for the same flights in the same order
     thresholds: list[dict[str, Any]] = field(default_factory=list)
 
+    def reference_of(self, name: str) -> str | None:
+        """The contender that one is tested against: that which it lacks a part of, or else the paper's full model."""
+        whole, is_ablation, _ = name.partition("_without_")
+        return whole if is_ablation else None if name == self.full_model else self.full_model
+
 
 def absorbscore(home: Home, split: Split, horizon_min: int | None = None) -> Results:
     test_days, config = split.test_days, home.settings.two_stage

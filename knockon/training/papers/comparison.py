@@ -21,6 +21,12 @@ from knockon.training.split import Split
 
 Row = dict[str, Any]
 
+IS_HEADLINE = pc.field("is_headline")
+TESTED_SLICES = {
+    "period=normal": IS_HEADLINE & pc.field("event").is_null(),
+    "period=extreme": IS_HEADLINE & pc.field("event").is_valid(),
+}
+
 
 def compare(home: Home, paper: str, split: Split) -> None:
     first_day, last_day = split.test_days
@@ -58,25 +64,34 @@ def input_hash_of(home: Home, first: str, last: str) -> str:
 
 def _by_horizon(results: baselines.Results) -> Iterator[Row]:
     """A horizon of None stands for all of them together."""
-    full_model = results.scored[results.full_model]
+    horizons = results.scored[results.full_model]["horizon_min"].unique().to_pylist()
     for name, scored in results.scored.items():
-        for horizon in (*full_model["horizon_min"].unique().to_pylist(), None):
+        for horizon in (*horizons, None):
             is_chosen = pc.field("horizon_min") == horizon if horizon else pc.scalar(True)
-            headline, reference = (rows.filter(is_chosen & pc.field("is_headline")) for rows in (scored, full_model))
-            with_swapped = evaluate(scored.filter(is_chosen), TARGET)
-            tests = paired_test(headline, reference, TARGET) if name != results.full_model and len(headline) else {}
+            headline, with_swapped = scored.filter(is_chosen & IS_HEADLINE), evaluate(scored.filter(is_chosen), TARGET)
+            tests = _tests(results, name, is_chosen & IS_HEADLINE)
             labels = {"contender": name, "training_samples": results.samples[name], "horizon_min": horizon}
             for metric, found in estimate(headline, TARGET).items():
-                row = labels | asdict(found)
-                row |= {"metric": metric, "value_all": with_swapped.get(metric), "forecasts": len(headline)}
-                if metric in tests:
-                    gap, row["p_value"] = tests[metric]
-                    row |= {"difference": gap.value, "difference_low": gap.low, "difference_high": gap.high}
-                yield row
+                row = {"metric": metric, "value_all": with_swapped.get(metric), "forecasts": len(headline)}
+                yield labels | asdict(found) | row | tests.get(metric, {})
 
 
 def _by_slice(results: baselines.Results) -> Iterator[Row]:
     for name, scored in results.scored.items():
         for slice_name, size, metrics in measure_slices(scored, TARGET):
             labels = {"contender": name, "slice": slice_name, "forecasts": size}
-            yield from (labels | {"metric": metric} | asdict(found) for metric, found in metrics.items())
+            tests = _tests(results, name, TESTED_SLICES[slice_name]) if slice_name in TESTED_SLICES else {}
+            for metric, found in metrics.items():
+                yield labels | {"metric": metric} | asdict(found) | tests.get(metric, {})
+
+
+def _tests(results: baselines.Results, name: str, is_chosen: pc.Expression) -> dict[str, Row]:
+    """By metric, the columns of a contender's paired test against its reference."""
+    reference, rows = results.reference_of(name), results.scored[name].filter(is_chosen)
+    if not (reference and len(rows)):
+        return {}
+    return {
+        metric: {"against": reference, "p_value": p_value}
+        | {"difference": gap.value, "difference_low": gap.low, "difference_high": gap.high}
+        for metric, (gap, p_value) in paired_test(rows, results.scored[reference].filter(is_chosen), TARGET).items()
+    }

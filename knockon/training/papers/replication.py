@@ -1,5 +1,6 @@
 """Fill `replication`: each published figure, beside ours under the paper's protocol and ours point-in-time."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 
 from knockon.errors import UserError
 from knockon.models.evaluation import evaluate
+from knockon.models.tft_dcp.config import AS_PUBLISHED
 from knockon.months import month_of
 from knockon.schema import FLIGHTS, ROTATIONS, WEATHER_HOURLY
 from knockon.schema.evaluation import REPLICATION
@@ -55,7 +57,10 @@ def _both_figures(home: Home, paper: str, split: Split, horizon: int) -> tuple[F
         str(split.validate_until) == published.validate_until and split.last_day >= published.test_periods[-1][1]
     )
     periods = list(published.test_periods) if has_papers_dates else [split.test_days]
-    point_in_time, hindsight = baselines.tft_dcp(home, split, periods, horizon, with_hindsight=True)
+    settings = home.settings.model_copy(update={"tft_dcp": replace(home.settings.tft_dcp, **AS_PUBLISHED)})
+    point_in_time, hindsight = baselines.tft_dcp(
+        Home(home.root, settings), split, periods, horizon, with_hindsight=True
+    )
     return _figures(point_in_time.scored, []), _figures(hindsight.scored, [])
 
 

@@ -29,7 +29,7 @@ config = TftDcpConfig(hidden_size=16, tcn_channels=4, epochs=1, batch_size=500, 
 trained, _ = train(encoder, panel, torch.arange(1000), torch.arange(1000, 1200), config, folder / "checkpoint.npz")
 trained.save(folder)
 model, rows = TftDcpModel.load(folder), sample_rows(panel, torch.arange(1000, 1200), 50, seed=0)
-forecast, _ = model.predict(panel, rows, model.search(model.embed(panel, rows), panel.known_at[rows[0]]), DEPARTURE)
+forecast, _ = model.predict(panel, rows, model.search(model.embed(panel, rows), *panel.outcomes_of(rows[0])), DEPARTURE)
 print(len(forecast["p_late"]), "forecasts")
 """
 

@@ -35,7 +35,7 @@ def test_a_panel_that_does_not_fit_stays_where_it_is(world, monkeypatch):
 
 def test_the_search_finds_the_same_cases_under_autocast():
     search, centre = ExactSearch(500, 32, 5, CPU), torch.randn(32)
-    search.fill(centre + 0.05 * torch.randn(500, 32), torch.zeros(500))
+    search.fill(centre + 0.05 * torch.randn(500, 32), torch.zeros(500), torch.zeros(500))
     queries, cutoffs = centre + 0.05 * torch.randn(50, 32), torch.ones(50)
     with torch.autocast("cpu", torch.bfloat16):
         found = search(queries, cutoffs)

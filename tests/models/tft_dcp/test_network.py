@@ -121,7 +121,7 @@ def test_training_stops_early_and_keeps_its_best_weights(world):
 def test_a_model_from_any_device_is_stored_and_scores_on_the_cpu(world, tmp_path, device):
     model, panel, rows = fit(world, replace(SMALL, device=device, cpu_samples=640)), world[1].panel, held_out(world)
     model.save(tmp_path)
-    search = model.search(model.embed(panel, rows), panel.known_at[rows[0]])
+    search = model.search(model.embed(panel, rows), *panel.outcomes_of(rows[0]))
     np.testing.assert_equal(
         TftDcpModel.load(tmp_path).predict(panel, rows, search, DEPARTURE)[0],
         model.predict(panel, rows, search, DEPARTURE)[0],

@@ -7,12 +7,14 @@ from knockon.models.tft_dcp.retrieval import CellSearch, ExactSearch, fit_centro
 
 def exact(vectors, known_at):
     search = ExactSearch(len(vectors), vectors.shape[1], 5, torch.device("cpu"))
-    search.fill(vectors, known_at)
+    search.fill(vectors, known_at, known_at.float())
     return search
 
 
 def by_cells(vectors, known_at):
-    return CellSearch(vectors, known_at, normalize(torch.randn(40, 8, generator=torch.Generator().manual_seed(1))), 5)
+    return CellSearch(
+        vectors, known_at, known_at, normalize(torch.randn(40, 8, generator=torch.Generator().manual_seed(1))), 5
+    )
 
 
 @pytest.mark.parametrize("searcher", [exact, by_cells])
@@ -40,7 +42,7 @@ def test_cells_find_nearly_what_an_exact_search_does():
         torch.ones(200),
     )
     truth = (normalize(queries) @ normalize(vectors).T).topk(5).indices
-    found = CellSearch(vectors, known_at, fit_centroids(vectors, 100, seed=0), 5)(queries, cutoffs)
+    found = CellSearch(vectors, known_at, known_at, fit_centroids(vectors, 100, seed=0), 5)(queries, cutoffs)
     assert (found.cases[:, :, None] == truth[:, None]).any(dim=2).float().mean() >= 0.95
     assert torch.equal(exact(vectors, known_at)(queries, cutoffs).cases, truth)
 

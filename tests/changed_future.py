@@ -1,6 +1,6 @@
-"""Write a home's flights and weather back out as source files, with everything after a moment changed at random."""
+"""Write a home's flights, weather and TAFs out as source files, with everything after a moment changed at random."""
 
-from knockon.schema import FEATURES, FLIGHTS, WEATHER
+from knockon.schema import FEATURES, FLIGHTS, WEATHER, WEATHER_FORECASTS
 from knockon.sources.airports import airports_table
 from knockon.storage.database import connect, literal
 from knockon.storage.partitions import PartitionSet
@@ -60,6 +60,26 @@ where not (is_later and draw % 4 = 0)
     and not (ascii(airport) % 3 = 1 and abs(date_diff('hour', observed_utc, getvariable('silence'))) <=
         ascii(airport[2]) % 9)
 """
+# Later TAFs change, some vanish, and every airport gets an amendment a minute after the moment.
+TAF_EXPORT = """
+with changed as (
+    select *, issued_utc > getvariable('moment') as is_later, (hash(airport, issued_utc) % 997)::int as draw
+    from (select distinct on (airport, issued_utc, group_number) * from weather_forecasts)
+)
+select airport as station, issued_utc as valid, valid_from_utc as fx_valid,
+    if(kind = 'prevailing', null, valid_to_utc) as fx_valid_end,
+    case kind when 'temporary' then 'Temporary' when 'probable' then 'Probability 30' else 'Forecast' end as ftype,
+    if(is_later, draw % 40, round(wind_speed_ms * 1.944)) as sknt, if(is_later, draw % 6, 6.01) as visibility,
+    if(is_later, ['+TSRA', 'SN', 'FZRA'][draw % 3 + 1], present_weather) as presentwx, 'OVC' as skyc,
+    if(is_later, draw, 5000) as skyl
+from changed
+where not (is_later and draw % 4 = 0)
+union all by name
+select distinct airport as station, getvariable('moment') + interval 1 minute as valid,
+    getvariable('moment') - interval 30 minute as fx_valid, 45 as sknt, '+SN' as presentwx
+from changed
+where is_later
+"""
 NEVER = "2100-01-01 00:00"
 
 
@@ -69,7 +89,7 @@ def export_changed_after(home, folder, moment, silence):
         db.register("airports", airports_table())
         for name, value in (("moment", moment), ("silence", silence)):
             db.execute(f"set variable {name} = ?::timestamp", [value])
-        for table, query in ((FLIGHTS, FLIGHTS_EXPORT), (WEATHER, WEATHER_EXPORT)):
+        for table, query in ((FLIGHTS, FLIGHTS_EXPORT), (WEATHER, WEATHER_EXPORT), (WEATHER_FORECASTS, TAF_EXPORT)):
             PartitionSet.of(home, table).bind(db)
             db.execute(f"copy ({query}) to {literal(folder / f'{table.name}.csv')} (header, new_line '\\r\\n')")
     return folder

@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date
 
 import pytest
@@ -46,3 +47,14 @@ def test_every_waiting_flight_after_validation_has_a_forecast_and_no_earlier_one
     ]
     formats = {path.suffix for path in home.root.glob("models/*/*/[a-z]*/*")}
     assert formats == {".json", ".cbm", ".ubj", ".npy", ".npz", ".parquet"}  # no pickle
+
+
+@pytest.mark.slow
+def test_the_demo_shows_its_storm_a_day_ahead(demo):
+    shown = demo[1].stdout.partition("A simulated storm hit ORD")[2]
+    chances = {
+        weather: [int(chance) for chance in re.findall(rf"ORD .* {weather} .*?(\d+)%", shown)]
+        for weather in ("fair", "thunder")
+    }
+    assert "a day before" in shown
+    assert min(chances["thunder"]) > 2 * max(chances["fair"])

@@ -22,6 +22,11 @@ LEAKS = {
         "end_of_operating_day(dep - 1440)",
     ),
     "inbound traffic an hour early": ("features/inbound_traffic", "round_up_5_min(dep)", "round_up_5_min(dep - 60)"),
+    "an amendment known from its start": (
+        "features/taf_hours",
+        "minute_of(issued_utc) as issued",
+        "minute_of(least(issued_utc, valid_from_utc)) as issued",
+    ),
     "a cancellation known early": ("features/legs", "cancellation_known_at(sched_dep, dep)", "sched_dep - 60"),
 }
 

@@ -5,7 +5,7 @@ import shutil
 from knockon.live.backtest import file_days
 from knockon.live.flights import operating_day
 from knockon.schema import KEY
-from knockon.schema.backtest import KEPT_FORECASTS
+from knockon.schema.backtest import KEPT_FORECASTS, WITHOUT_INPUTS
 from knockon.training.versions import Version
 from tests.live.support import forecast_of, stored_days_as_file
 from tests.support import make_home
@@ -16,7 +16,8 @@ def planners_home(home, version, last_month, folder):
     old = make_home(folder)
     shutil.copytree(version.folder, old.models / "default" / version.name)
     Version(old, "default", version.name).put_in_service()
-    shutil.copytree(home.tables / "weather", old.tables / "weather")
+    for folder in home.tables.glob("weather*"):
+        shutil.copytree(folder, old.tables / folder.name)
     (old.tables / "flights").mkdir()
     for path in home.tables.glob("flights/[0-9]*"):
         if path.name[:7] <= last_month:
@@ -30,7 +31,7 @@ def paired_forecasts(home, old_home, backtested, moments, folder):
     for moment in moments:
         path = stored_days_as_file(home, folder / "today.csv", *file_days(home, operating_day(moment)))
         live = {tuple(row[name] for name in KEY): row for row in forecast_of(old_home, path, moment)[0]}
-        rows = [row for row in backtested if row["cutoff_utc"] == moment and row["scenario"] != "unknown_tail"]
+        rows = [row for row in backtested if row["cutoff_utc"] == moment and row["scenario"] not in WITHOUT_INPUTS]
         pairs += [(row, live[tuple(row[name] for name in KEY)]) for row in rows]
     return pairs
 

@@ -26,7 +26,13 @@ def remove_weather(source):
     shutil.rmtree(source / "v2")
 
 
-@pytest.mark.parametrize(("kind", "take_away"), [(Source.TAILS, blank_tails), (Source.WEATHER, remove_weather)])
+def remove_tafs(source):
+    shutil.rmtree(source / "taf")
+
+
+@pytest.mark.parametrize(
+    ("kind", "take_away"), [(Source.TAFS, remove_tafs), (Source.TAILS, blank_tails), (Source.WEATHER, remove_weather)]
+)
 def test_every_input_that_changes_without_a_source_declares_it(small_home, small_world, tmp_path, kind, take_away):
     take_away(source := shutil.copytree(small_world, tmp_path / "source"))
     complete = features_of(small_home)

@@ -7,6 +7,7 @@ from tests.features.reference.history import history_inputs
 from tests.features.reference.readiness import readiness_inputs
 from tests.features.reference.rotation import rotation_inputs
 from tests.features.reference.schedule import schedule_inputs
+from tests.features.reference.tafs import taf_inputs
 from tests.features.reference.traffic import traffic_inputs
 from tests.features.reference.weather import weather_inputs
 
@@ -27,7 +28,7 @@ def rows_of_month(network, month):
     ]
 
 
-def all_inputs(weather, flights, flight, horizon):
+def all_inputs(weather, tafs, flights, flight, horizon):
     cutoff = flight.sched_dep - horizon
     inputs = {
         **schedule_inputs(flights, flight),
@@ -38,6 +39,7 @@ def all_inputs(weather, flights, flight, horizon):
         **en_route_inputs(flights, flight, cutoff),
         **weather_inputs(weather, "origin", flight.origin, cutoff),
         **weather_inputs(weather, "dest", flight.dest, cutoff),
+        **taf_inputs(tafs, flights, flight, cutoff),
     }
     peak = inputs["origin_peak_capacity"]
     return inputs | {

@@ -107,6 +107,13 @@ def test_one_command_compares_the_baselines_and_ablations_on_the_same_rows(home,
     assert published(copy, f"select count(p_value) {overall} and metric = 'mae'") == [(len(sizes) - 1,)]
     assert published(copy, f"select bool_and(low < high) {overall} and metric = 'mae'") == [(True,)]
     assert ("airport=ORD",) in published(copy, "select distinct slice from comparison_slices")
+    tested = dict(published(copy, f"select contender, against {overall} and metric = 'mae'"))
+    assert tested["extended"] == "ablation_4_full"
+    parts = ("case_outcomes", "tafs", "default_inputs", "retrieval")
+    assert {name for name in tested if tested[name] == "extended"} == {f"extended_without_{part}" for part in parts}
+    assert published(copy, f"select count(distinct value) {overall} and metric = 'rmse'") == [(len(sizes),)]
+    by_period = "select count(difference) from comparison_slices where (slice, metric) = ('period=normal', 'mae')"
+    assert published(copy, by_period) == [(len(sizes) - 1,)]
     assert "ablation_2_retrieval" in result.stdout
     assert ("informer is left out" in result.stderr) != ("informer" in sizes)
 

@@ -186,6 +186,8 @@ def _refuse_removal(partition: Partition, changes: RowChanges, manifest: Manifes
             f"{loss}, because its manifest in {partition.home.manifests} is lost or damaged: give all of its files "
             f"again as one --source (copies are under {partition.home.raw}), or add --replace"
         )
+    if partition.table is WEATHER_FORECASTS:
+        return  # a TAF goes only when another edition of it comes, which may have fewer groups
     if changes.removed > MOST_SHARE_REMOVED * changes.stored and manifest.overrides == accepted.overrides:
         raise CheckError(
             f"{loss} to a new edition of the publisher's file: get the whole file, rename it to have it added to the "

@@ -15,6 +15,8 @@ Minutes = NDArray[np.datetime64]
 
 def read_stamps(text: TextRows, rows: pa.Table, field: str = "stamp", is_utc: bool = False) -> Minutes:
     """Each row's time, or NaT where it is blank. Any other text that is not a date and time is refused."""
+    if is_utc and field == "stamp" and not DistinctValues.of(rows, field).where(lambda stamp: ":" in stamp).any():
+        raise UserError(f"{text.file.name}: {text.headers[field]} has lost its times of day: export the file again")
     try:
         # Every row may have its own stamp, so the usual format is left to Arrow, which refuses one with a time zone.
         return np.asarray(rows[field].combine_chunks().cast(pa.string()).cast(pa.timestamp("s")), "datetime64[m]")
@@ -34,10 +36,7 @@ def read_stamps(text: TextRows, rows: pa.Table, field: str = "stamp", is_utc: bo
             np.datetime64(days[clock.date_text], "m") + np.timedelta64(clock.minute - (clock.utc_offset or 0), "m")
         )
     )
-    minutes = np.asarray(np.array(times.values, "datetime64[m]").take(times.codes))
-    if is_utc and field == "stamp" and not any(":" in stamp for stamp in filter(None, stamps.values)):
-        raise UserError(f"{text.file.name}: {text.headers[field]} has lost its times of day: export the file again")
-    return minutes
+    return np.asarray(np.array(times.values, "datetime64[m]").take(times.codes))
 
 
 def count_by_month(times: Minutes) -> dict[str, int]:
@@ -46,7 +45,7 @@ def count_by_month(times: Minutes) -> dict[str, int]:
 
 
 def months_of_stamps(text: TextRows) -> set[str]:
-    return set(count_by_month(read_stamps(text, text.rows, is_utc=True)))
+    return set(count_by_month(read_stamps(text, text.rows, is_utc=True))) if "stamp" in text.headers else set()
 
 
 def _date_and_clock(text: str) -> Clock:

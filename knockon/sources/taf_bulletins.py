@@ -39,7 +39,7 @@ def is_bulletin(head: str) -> bool:
 
 
 def parse_bulletins(text: TextRows) -> ParsedFile:
-    content, groups = re.sub(r"\r\n?", "\n", text.rows["text"][0].as_py().upper()), []
+    content, groups = re.sub(r"\r*\n|\r", "\n", text.rows["text"][0].as_py().upper()), []
     starts, left_out = list(START.finditer(content)), 0
     # A live forecast's bulletins are of the past weeks, or at most a day or two ahead of its moment.
     near, heading = _day_in_name(text.file.name) or (text.today and text.today - 12 * DAY), None
@@ -92,7 +92,7 @@ def _groups(
     taf = {"airport": airport, "issued_utc": issued, "expires_utc": expires, "product": f"{start.start():09}"}
     taf["is_amendment"] = mark == "AA" or "AMD" in start["marks"] or bool(re.search(r"TAF +AMD\s*$", preamble))
 
-    ended = re.split(r"=|\n\s*\n|\b(?:AMD|RMK|TAF)\b|\n\d{4}/\d\d/", body)[0]
+    ended = re.split(r"=|\b(?:AMD|RMK|TAF)\b|\n(?:FT\w{4} |\d{4}/\d\d/)", body)[0]
     opening, *changes = CHANGE.split(" ".join(ended.split()))
     yield taf | {"kind": "opening", "valid_from_utc": issued} | _weather(opening)
     for word, times, code in zip(changes[::3], changes[1::3], changes[2::3], strict=True):

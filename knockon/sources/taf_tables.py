@@ -88,7 +88,7 @@ def _redated(times: Minutes, issued: Minutes, earliest: Minutes) -> Minutes:
     """IEM guesses the day of an old TAF's group, and the month of any. A wrong guess leaves the time of day right."""
     month = times.astype("datetime64[M]")
     for step in (-1, 1):
-        in_next_month = (month + step).astype("datetime64[m]") + (times - month)
+        in_next_month = (month + np.timedelta64(step, "M")).astype("datetime64[m]") + (times - month)
         times = np.where(abs(in_next_month - issued) < 2 * DAY, in_next_month, times)
     earliest = earliest.astype("datetime64[m]")
     return np.asarray(np.where(issued < DAYS_ADDED, earliest + (times - earliest) % DAY, times), "datetime64[m]")

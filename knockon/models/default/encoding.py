@@ -23,7 +23,9 @@ RAMP_KNOTS = {
 }
 ONE_HOT_NUMBERS = ("day_of_week",)
 # The share of training rows that lose each kind of input, so that a forecast can do without it.
-OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.04, Source.TAFS: 0.12}
+OUTAGES = {Source.HISTORY: 0.08, Source.WEATHER: 0.08, Source.TAILS: 0.04}
+# The TAFs share the weather's draw, because one failed download loses both. Half of the rows without reports lose them.
+TAF_OUTAGE_DRAWS = (0.04, 0.16)
 
 
 def simulate_outages(matrix: Floats, groups: InputGroups, rng: np.random.Generator) -> Floats:
@@ -32,7 +34,9 @@ def simulate_outages(matrix: Floats, groups: InputGroups, rng: np.random.Generat
 
 def draw_outages(rows: int, rng: np.random.Generator) -> dict[Source, Indices]:
     """By source, the rows that lose it."""
-    return {source: np.flatnonzero(rng.random(rows) < share) for source, share in OUTAGES.items()}
+    draws, (low, high) = {source: rng.random(rows) for source in OUTAGES}, TAF_OUTAGE_DRAWS
+    outages = {source: np.flatnonzero(draws[source] < share) for source, share in OUTAGES.items()}
+    return outages | {Source.TAFS: np.flatnonzero((draws[Source.WEATHER] >= low) & (draws[Source.WEATHER] < high))}
 
 
 def apply_outages(matrix: Floats, groups: InputGroups, outages: dict[Source, Indices]) -> Floats:

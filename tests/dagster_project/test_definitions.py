@@ -14,7 +14,7 @@ def test_the_definitions_load_with_descriptions_checks_and_windows():
     graph = definitions.resolve_asset_graph()
     assert all(node.description for node in graph.asset_nodes)
     blocking = {key.asset_key.to_user_string() for key in graph.asset_check_keys if graph.get_check_spec(key).blocking}
-    assert blocking == {"flights", "weather", "features"}
+    assert blocking == {"flights", "weather", "weather_forecasts", "features"}
     assert graph.get_partition_mapping(dg.AssetKey("features"), dg.AssetKey("flights")).start_offset == -1
     assert dg.AssetKey("absorb_model") in graph.get(dg.AssetKey("two_stage_model")).parent_keys
     assert definitions.resolve_job_def("backfill_winter_storm_2024_01").description

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from knockon.cli.status_output import print_status
 from knockon.dagster_project.webhook import notify
 from knockon.errors import RunError, UserError
-from knockon.schema import FLIGHTS, WEATHER
+from knockon.schema import FLIGHTS, WEATHER, WEATHER_FORECASTS
 from knockon.storage.home import Home
 
 
@@ -28,7 +28,7 @@ def summarised(home: Home, command: str, months: Sequence[str], as_json: bool) -
     status["months_without_flights"] = [month for month in months if month not in status["months"]]
     status["changes"] = {
         table.name: {name: changes[table.name, name] for name in ("added", "changed", "removed")}
-        for table in (FLIGHTS, WEATHER)
+        for table in (FLIGHTS, WEATHER, WEATHER_FORECASTS)
     }
     if as_json:
         print(json.dumps(status, indent=2))

@@ -72,5 +72,6 @@ def _mean(values: list[Floats]) -> Floats:
     """Of those that are known."""
     if len(values) == 1:
         return values[0]
+    stacked = np.stack(values)
     with np.errstate(invalid="ignore"):
-        return np.asarray(np.nansum(values, axis=0) / np.sum(~np.isnan(values), axis=0), np.float32)
+        return np.asarray(np.nansum(stacked, axis=0) / np.isfinite(stacked).sum(axis=0), np.float32)

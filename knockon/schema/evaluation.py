@@ -156,6 +156,6 @@ REPLICATION = Table(
         hindsight("last_day", "date", "Last day of our data"),
     ),
     ("paper", "contender", "slice", "metric"),
-    code_version=3,
+    code_version=4,
     command="replicate",
 )

@@ -46,7 +46,7 @@ LIVE_OUTLOOK = Table(
             "forecast_weather",
             "varchar",
             Known.CUTOFF,
-            "By the TAF, the first that applies of thunder, freezing rain, snow, wind, low cloud, rain and fair",
+            "By the TAF, the first that applies of thunder, freezing rain, snow, wind, fog or low cloud, rain and fair",
         ),
     ),
     ("airport", "hour_utc"),

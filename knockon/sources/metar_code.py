@@ -37,17 +37,17 @@ class Decoded(NamedTuple):
 def decode_report(text: str) -> Decoded:
     text = text[:MOST_CHARACTERS].upper()
     report = Metar(text, month=1, year=2000, strict=False)  # any month that has every day: the time is not used
-    layers = [(cover, height and height.value("FT")) for cover, height, _ in report.sky]
+    layers = [(cover, height.value("FT") if height else None) for cover, height, _ in report.sky]
     rain = None if report.precip_1hr is None else report.precip_1hr.value("IN")
     # A station with a rain gauge leaves the group out of a dry hour, and says PNO if the gauge is broken.
     is_dry = rain is None and bool(re.search(r"\bA[O0]2", text)) and " PNO" not in text
     return Decoded(
-        report.temp and report.temp.value("C"),
-        report.dewpt and report.dewpt.value("C"),
-        report.wind_speed and from_knots(report.wind_speed.value("KT")),
-        report.wind_gust and from_knots(report.wind_gust.value("KT")),
-        report.wind_dir and report.wind_dir.value(),
-        report.vis and round(report.vis.value("KM"), 3),
+        report.temp.value("C") if report.temp else None,
+        report.dewpt.value("C") if report.dewpt else None,
+        from_knots(report.wind_speed.value("KT")) if report.wind_speed else None,
+        from_knots(report.wind_gust.value("KT")) if report.wind_gust else None,
+        report.wind_dir.value() if report.wind_dir else None,
+        round(report.vis.value("KM"), 3) if report.vis else None,
         0 if is_dry else rain and from_inches(rain),
         rain == 0,
         oktas_of(layers),

@@ -18,6 +18,7 @@ from knockon.sources.file_format import ParsedFile, Parser, TextRows
 from knockon.sources.metar_code import decode_taf_group
 from knockon.sources.taf_groups import GROUPS, MEASURES, NO_WEATHER, TIMES, parsed_groups
 from knockon.sources.text_columns import TEXT
+from knockon.sources.values import remembering
 
 MAX_BYTES = 2**26  # a month of every US airport's TAFs is about half of this
 UNDATED = "a bulletin gives only the day of the month: put the month in its name, as in KJFK_2024-09.txt"
@@ -128,6 +129,7 @@ def _clock(hhmm: str) -> timedelta:
     return timedelta(hours=hours, minutes=minutes)
 
 
+@remembering
 def _on_day(ddhhmm: str, near: date) -> datetime:
     """The nearest time that is on that day of a month. Of two that are as near, the earlier."""
     days = [day for offset in range(-31, 32) if (day := near + offset * DAY).day == int(ddhhmm[:2])]

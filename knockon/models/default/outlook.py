@@ -31,7 +31,7 @@ def outlook(flights: pa.Table, correlations: Correlations) -> pa.Table:
     """
     flights, starts = _by_hour(flights)
     hours, cancelled = flights.select(KEYS).take(starts), numbers(flights, "p_cancel").astype(float)
-    correlation = np.interp(numbers(hours, "horizon_min"), *map(np.array, correlations))
+    correlation = np.interp(numbers(hours, "horizon_min"), correlations[0], correlations[1])
     figures = {
         "departures": np.diff(starts, append=len(flights)),
         "expected_late": np.add.reduceat((1 - cancelled) * numbers(flights, "p_late"), starts),

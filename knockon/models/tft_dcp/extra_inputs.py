@@ -32,7 +32,11 @@ def fit_knots(rows: pa.Table, names: Sequence[str]) -> Knots:
 
 
 def encode(rows: pa.Table, groups: Mapping[str, Knots]) -> NDArray[np.uint8]:
-    columns = [np.interp(_values(rows, name), *each) for knots in groups.values() for name, each in knots.items()]
+    columns = [
+        np.interp(_values(rows, name), points, codes)
+        for knots in groups.values()
+        for name, (points, codes) in knots.items()
+    ]
     return np.nan_to_num(np.array(columns, np.float32)).round().astype(np.uint8).reshape(len(columns), len(rows)).T
 
 

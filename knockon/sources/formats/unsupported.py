@@ -9,6 +9,9 @@ UNSUPPORTED = {
         "it is BTS's monthly summary of delay causes, which has no single flights: download "
         '"Reporting Carrier On-Time Performance" from TranStats'
     ),
+    ("RAWTEXT", "ISSUETIME"): (
+        "it is the Aviation Weather Center's table of TAFs: save its column raw_text as text, or use IEM's table"
+    ),
     ("STATION", "DATE", "WND", "TMP"): (
         "it is NOAA's Integrated Surface Database (ISD): download the station's Local Climatological Data (LCD)"
     ),

@@ -1,5 +1,5 @@
--- What each TAF says of each clock hour that it covers. That is the worst of the hour's prevailing groups, moved towards
--- a worse temporary group by half, or towards a probable one by its probability.
+-- What each TAF says of each clock hour that it covers. That is the worst of the hour's prevailing groups, moved
+-- towards a worse temporary group by half, or towards a probable one by its probability.
 -- Reads: weather_forecasts
 -- Variables: as_of, first_cutoff, span_end, span_start
 with measured as (

@@ -9,7 +9,8 @@ with forecasts as (
             when max(origin_taf_freezing_rain) > 0 then 'freezing rain'
             when max(origin_taf_snow) > 0 then 'snow'
             when max(origin_taf_gust_ms) >= 15 then 'wind'
-            when is_low_visibility(min(origin_taf_visibility_km)) or min(origin_taf_ceiling_m) < 300 then 'low cloud'
+            when is_low_visibility(min(origin_taf_visibility_km)) or min(origin_taf_ceiling_m) < 300
+                then 'fog or low cloud'
             when max(origin_taf_precipitation) > 0 then 'rain'
             when max(origin_taf_severity) is not null then 'fair'
         end as forecast_weather

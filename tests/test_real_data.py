@@ -124,9 +124,10 @@ class TestTheWeek:
 
 
 def test_real_days_replayed_through_forecast_give_the_backtests_figures(mirror, tmp_path):
-    home = make_home(tmp_path / "home")
+    home, source = make_home(tmp_path / "home"), shutil.copytree(mirror("2013-nyc"), tmp_path / "source")
+    subprocess.run([sys.executable, DATA / "make_tafs.py", source, "2013-nyc"], check=True, capture_output=True)
     for month in ("2013-03", "2013-06"):
-        assert knockon("ingest", month, "--source", mirror("2013-nyc"), "--home", home.root).returncode == 0
+        assert knockon("ingest", month, "--source", source, "--home", home.root).returncode == 0
     result = knockon("backtest", "2013-06", "--home", home.root)
     assert result.returncode == 0, result.stderr
     rows = backtested(home)
@@ -138,6 +139,31 @@ def test_real_days_replayed_through_forecast_give_the_backtests_figures(mirror, 
     assert len(pairs) > 500
     assert chances < 1e-4
     assert minutes <= 1
+    # The TAFs are stand-ins, so this shows only that they are put to use.
+    figures = "select metric, value from backtest_metrics where horizon_min = 1440 and scenario in "
+    day_ahead = dict(published(home, f"{figures} ('without_tafs', 'outlook')"))
+    assert day_ahead["auc_gain"] > 0.005
+    assert day_ahead["brier_skill"] > 0
+
+
+def test_the_real_tafs_and_metars_are_read(tmp_path):
+    (source := tmp_path / "source").mkdir()
+    for path in (*SAMPLES.glob("taf/*"), *SAMPLES.glob("metar/*")):
+        shutil.copy(path, source / f"2026-05_{path.name}")
+    home = build(make_home(tmp_path / "home"), source, ["2022-10", "2026-03", "2026-05"])
+    groups = "select airport, count(*), count_if(is_thunder), count_if(is_snow) from weather_forecasts group by all"
+    assert {airport: tuple(counts) for airport, *counts in stored(home, groups)} == {
+        "AKN": (6, 0, 1),
+        "ATL": (15, 3, 0),
+        "DSM": (6, 0, 0),
+        "EDF": (5, 0, 5),
+        "GKN": (6, 0, 2),
+        "GRR": (7, 3, 0),
+        "GST": (5, 0, 1),
+        "HPN": (11, 1, 0),
+        "JFK": (6, 0, 0),
+    }
+    assert stored(home, "select count(*) from weather where not is_margin") == [(308,)]
 
 
 def backtested(home):

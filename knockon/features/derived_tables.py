@@ -48,7 +48,7 @@ MONTHLY = (
     FEATURE_DERIVATION,
     Derivation(
         tables=(marts.QUALITY_WARNINGS,),
-        inputs={FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1},
+        inputs={FLIGHTS: 1, REJECTED_FLIGHTS: 0, ROTATIONS: 1, WEATHER: 1, WEATHER_FORECASTS: 1},
         queries=("marts/quality_warnings",),
     ),
     Derivation(

@@ -179,7 +179,7 @@ QUALITY_WARNINGS = Table(
         hindsight("message", "varchar", "What was found"),
     ),
     ("month", "warning"),
-    code_version=2,
+    code_version=3,
 )
 
 STALE_PARTITIONS = Table(

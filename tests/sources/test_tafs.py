@@ -17,7 +17,7 @@ from knockon.sources.containers import SourceFile
 from knockon.sources.file_format import TextRows
 from knockon.sources.taf_bulletins import parse_bulletins
 from knockon.sources.text_columns import repeated_text
-from tests.support import build, built, copy_of, make_home, published, stored, write_csv
+from tests.support import build, built, copy_of, flight, make_home, published, stored, write_csv
 
 BULLETIN = """\
 000
@@ -146,6 +146,19 @@ def test_any_bulletin_is_dated_by_its_month_or_by_the_day_of_the_forecast(issued
     groups = parse_bulletins(TextRows(file, pa.table({"text": repeated_text(text, 1)}), {}, None, today)).rows
     assert groups["valid_from_utc"].to_pylist() == [issued, change]
     assert groups["expires_utc"].to_pylist() == [end, end]
+
+
+def test_a_month_that_has_lost_its_tafs_gets_a_warning(tmp_path):
+    flights = [flight(FL_DATE="2024-09-30"), flight(FL_DATE="2024-10-20")]
+    home = built(tmp_path, flights, tafs=ROWS, months=["2024-09", "2024-10"], derive=["rotations", "quality_warnings"])
+    assert stored(home, "select month from quality_warnings where warning = 'taf_coverage'") == [("2024-10",)]
+
+
+def test_the_aviation_weather_centers_table_is_named_and_not_taken_for_metars(tmp_path, capfd):
+    built(
+        tmp_path, [flight()], tafs=[{"raw_text": "TAF KJFK", "station_id": "KJFK", "issue_time": "2024-09-03T11:30Z"}]
+    )
+    assert "the Aviation Weather Center's table of TAFs" in capfd.readouterr().err
 
 
 def without_tafs(small_home, tmp_path, settings):

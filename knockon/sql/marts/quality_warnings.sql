@@ -1,6 +1,6 @@
 -- Signs of missing data, partly by comparison with the month before. A deliberate extract and a broken file show the
 -- same signs, so these are warnings and do not stop a run.
--- Reads: flights, rejected_flights, rotations, weather
+-- Reads: flights, rejected_flights, rotations, weather, weather_forecasts
 -- Variables: span_end, span_start
 with this_month as (
     select * from flights
@@ -63,6 +63,22 @@ coverage as (
         avg((weather_days.day is not null)::integer) filter (flights.flight_date < span_start()) as share_before
     from flights
     left join weather_days on flights.origin = weather_days.airport and flights.flight_date = weather_days.day
+),
+
+taf_days as (
+    select distinct
+        airport,
+        issued_utc::date as day
+    from weather_forecasts
+    where not is_margin
+),
+
+taf_coverage as (
+    select
+        avg((taf_days.day is not null)::integer) filter (flights.flight_date >= span_start()) as share_now,
+        avg((taf_days.day is not null)::integer) filter (flights.flight_date < span_start()) as share_before
+    from flights
+    left join taf_days on flights.origin = taf_days.airport and flights.flight_date = taf_days.day
 ),
 
 causes as (
@@ -142,6 +158,12 @@ findings (warning, message) as (
         )
     from coverage
     where share_now < greatest(0.9, share_before - 0.05)
+    union all
+    select
+        'taf_coverage',
+        format('only {:.0f}% of flights have a TAF at their origin that day, fewer than last month', 100 * share_now)
+    from taf_coverage
+    where share_now < share_before - 0.05
 )
 
 select

@@ -19,5 +19,7 @@ def at_known_airports(text: TextRows) -> tuple[pa.Table, DistinctValues, list[st
     if names := sorted(set(filter(None, unknown.values))):
         shown = ", ".join(name[:10] for name in names[:MOST_NAMES])
         notes.append(f"{len(names):,} station(s) are left out, as they are at no US airport, such as {shown}")
+    if blank := (is_sound & ~stations.where()).sum():
+        notes.append(f"{blank:,} row(s) are left out, as they have no station")
     kept = np.flatnonzero(is_sound & codes.where())
     return text.rows.take(kept), codes.take(kept), notes

@@ -1,5 +1,7 @@
 """A column of dates and times: LCD's, on local standard time, or those of METARs and TAFs, in UTC."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -12,10 +14,12 @@ from knockon.sources.file_format import TextRows
 
 Minutes = NDArray[np.datetime64]
 
+TIME_OF_DAY = re.compile(r":|^\d{5}[.,]")  # a clock, or the fraction of a spreadsheet's day number
+
 
 def read_stamps(text: TextRows, rows: pa.Table, field: str = "stamp", is_utc: bool = False) -> Minutes:
     """Each row's time, or NaT where it is blank. Any other text that is not a date and time is refused."""
-    if is_utc and field == "stamp" and not DistinctValues.of(rows, field).where(lambda stamp: ":" in stamp).any():
+    if is_utc and field == "stamp" and not DistinctValues.of(rows, field).where(TIME_OF_DAY.search).any():
         raise UserError(f"{text.file.name}: {text.headers[field]} has lost its times of day: export the file again")
     try:
         # Every row may have its own stamp, so the usual format is left to Arrow, which refuses one with a time zone.

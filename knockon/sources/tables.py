@@ -35,8 +35,8 @@ class SourceTable:
         rows, layout = concatenated([self.read_rows()]), self.layout
         marks = layout.format.null_marks
         for field in layout.columns if marks else ():
-            if pc.any(pc.is_in(rows[field].chunk(0).dictionary, pa.array(marks))).as_py():
-                rows = with_texts_changed(rows, field, lambda text: "" if text in marks else text)
+            if pc.any(pc.is_in(pc.utf8_trim_whitespace(rows[field].chunk(0).dictionary), pa.array(marks))).as_py():
+                rows = with_texts_changed(rows, field, lambda text: "" if text.strip() in marks else text)
         headers = {field: layout.header[index].strip() for field, index in layout.positions.items()}
         return TextRows(self.file, rows, headers, date_order, today)
 

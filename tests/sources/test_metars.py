@@ -40,9 +40,10 @@ def only(row, *names):
         only(IEM, "metar"),
         only(IEM, "metar", "vsby", "skyc1", "skyl1", "sknt"),
         IEM | {"station": "KJFK", "valid": "2024-09-03 07:51"},
+        IEM | {"valid": "45538.49375", "skyc4": " M", "skyl4": " M"},
         AWC,
     ],
-    ids=["all columns", "no text", "only the text", "some columns", "on local time", "AWC"],
+    ids=["all columns", "no text", "only the text", "some columns", "on local time", "from a spreadsheet", "AWC"],
 )
 def test_a_metar_gives_the_row_that_lcd_gives(tmp_path, row):
     expected = stored(built(tmp_path / "lcd", reports=[LCD]), VALUES)

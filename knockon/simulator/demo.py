@@ -15,8 +15,9 @@ AIRCRAFT_PER_CARRIER, SEED = 16, 7
 
 
 def _severe_storm(airport: str, day: date) -> Storm:
-    start = datetime(day.year, day.month, day.day, 16, tzinfo=UTC)
-    return Storm(airport, start, start + timedelta(hours=7), 0.95)
+    """It lies in the last six hours that the TAF of a day before covers."""
+    start = datetime(day.year, day.month, day.day, 18, tzinfo=UTC)
+    return Storm(airport, start, start + timedelta(hours=6), 0.95)
 
 
 # The models learn from a severe storm at each hub, and the demo shows their outlook for one on a day that they score.

@@ -13,6 +13,7 @@ import xgboost
 from threadpoolctl import threadpool_limits
 
 from knockon.models.calibration import Platt
+from knockon.models.default.cancellation import chance_of_cancellation
 from knockon.models.default.distribution import Bins, Distribution
 from knockon.models.default.en_route import EnRouteModel
 from knockon.models.default.encoding import forced_delay
@@ -142,7 +143,7 @@ class DefaultModel:
         """BTS shows a cancelled flight as overdue for an hour, so being overdue must not count as a sign of it."""
         horizon = self.inputs.column(matrix, "horizon_min")
         horizon.clip(min=1, out=horizon)
-        return np.asarray(self.trees.cancellation.inplace_predict(self.groups.without_tails(matrix)))
+        return chance_of_cancellation(self.trees.cancellation, self.groups.without_tails(matrix))
 
     def attributions(self, matrix: Floats) -> Floats:
         """[flights, inputs]: each input's part in the network's log odds of late, against a typical flight.

@@ -7,16 +7,16 @@ import numpy as np
 import xgboost
 
 from knockon.models.calibration import Platt, sigmoid
+from knockon.models.default.cancellation import MAX_BIN, train_cancellation
 from knockon.models.default.config import DefaultConfig
 from knockon.models.default.encoding import simulate_outages
 from knockon.models.default.examples import Examples
-from knockon.models.default.input_groups import InputGroups
 from knockon.models.default.model import BINS, Blend, DefaultModel, Trees
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.inputs import Flags, Floats, Indices
 from knockon.models.loss_curves import CURVE_ROWS, tree_loss_curve
+from knockon.models.traits import Source
 
-MAX_BIN = 64
 COMMON_PARAMETERS = {
     "objective": "binary:logistic",
     "colsample_bynode": 0.25,
@@ -43,7 +43,7 @@ def train_blend(
     horizon = network.inputs.column(examples.matrix, "horizon_min").astype(np.float32)
     report(f"growing trees on {len(examples.rows()):,} rows")
     holdout_trees, trees = (
-        _train_trees(examples, rows, late, horizon, network.groups, config)
+        _train_trees(examples, rows, late, horizon, network, config)
         for rows in (examples.order[~examples.is_validation[examples.order]], examples.order)
     )
 
@@ -79,26 +79,27 @@ def train_blend(
 
 
 def _train_trees(
-    examples: Examples, rows: Indices, late: Flags, horizon: Floats, groups: InputGroups, config: DefaultConfig
+    examples: Examples, rows: Indices, late: Flags, horizon: Floats, network: StoredNetwork, config: DefaultConfig
 ) -> Trees:
-    rng, seed = np.random.default_rng(config.seed), {"seed": config.seed}
+    rng, groups = np.random.default_rng(config.seed), network.groups
 
     def inputs_of(rows: Indices) -> Floats:
         return simulate_outages(examples.floats(rows), groups, rng)
 
-    def train(parameters: dict[str, object], matrix: Floats, label: Flags, count: int) -> xgboost.Booster:
-        return xgboost.train(parameters | seed, xgboost.QuantileDMatrix(matrix, label, max_bin=MAX_BIN), count)
+    def settings(effects: Sequence[int]) -> dict[str, object]:
+        """Without the constraints, the trees would use the measures of other flights' delays to recognise each day."""
+        return {"seed": config.seed, "monotone_constraints": tuple(effects)}
 
-    # Without these constraints, the trees would use the measures of other flights' delays to recognise each day.
-    monotone = LATE_PARAMETERS | {"monotone_constraints": groups.effects}
     undecided = rows[~np.isnan(examples.delay_min[rows]) & (horizon[rows] > -BINS.target.late_above_min)]
-    not_due = rows[horizon[rows] > 0]
-    is_cancelled = examples.is_cancelled[not_due]
-    # The prior keeps the starting value above zero in a month with no cancellations.
-    prior = {"base_score": (is_cancelled.sum() + 1) / (len(is_cancelled) + 100)}
-    return Trees(
-        train(monotone, inputs_of(undecided), late[undecided], config.trees),
-        train(
-            CANCELLATION_PARAMETERS | prior, groups.without_tails(inputs_of(not_due)), is_cancelled, config.trees // 5
-        ),
+    late_rows = xgboost.QuantileDMatrix(inputs_of(undecided), late[undecided], max_bin=MAX_BIN)
+    late_trees = xgboost.train(LATE_PARAMETERS | settings(groups.effects), late_rows, config.trees)
+
+    not_due, kept = rows[horizon[rows] > 0], np.flatnonzero(~groups.made_from(Source.TAILS))
+    cancellation = train_cancellation(
+        groups.without_tails(inputs_of(not_due)),
+        [network.inputs.names[index] for index in kept],
+        examples.is_cancelled[not_due],
+        CANCELLATION_PARAMETERS | settings([groups.effects[index] for index in kept]),
+        config.trees // 5,
     )
+    return Trees(late_trees, cancellation)

@@ -22,14 +22,17 @@ LINE = "storm_line"  # the booster's attribute that holds the line: its columns,
 
 
 def train_cancellation(
-    matrix: Floats, names: list[str], is_cancelled: Flags, parameters: dict[str, object], trees: int
+    matrix: Floats, effects: dict[str, int], is_cancelled: Flags, parameters: dict[str, object], trees: int
 ) -> xgboost.Booster:
+    """`effects` has the matrix's inputs in order, each with the way in which it can move the chance."""
     from sklearn.linear_model import LogisticRegression  # slow to import, and forecasting needs none of it
 
-    columns, line = [names.index(name) for name in STORM_INPUTS if name in names], None
+    columns, line = [list(effects).index(name) for name in STORM_INPUTS if name in effects], None
     if columns and min(is_cancelled.sum(), (~is_cancelled).sum()) >= FEWEST_CANCELLATIONS:
         fitted = LogisticRegression().fit(np.nan_to_num(matrix[:, columns]).astype(float), is_cancelled)
         line = json.dumps([columns, fitted.coef_[0].tolist(), fitted.intercept_.item()])
+        # Free trees would undo the line on each storm that they can recognise.
+        parameters = parameters | {"monotone_constraints": tuple(effects.values())}
     # The prior keeps the starting value above zero in a month with no cancellations.
     prior = {"base_score": (is_cancelled.sum() + 1) / (len(is_cancelled) + 100)}
     rows = xgboost.QuantileDMatrix(matrix, is_cancelled, base_margin=_start(line, matrix), max_bin=MAX_BIN)

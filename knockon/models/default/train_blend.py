@@ -81,25 +81,23 @@ def train_blend(
 def _train_trees(
     examples: Examples, rows: Indices, late: Flags, horizon: Floats, network: StoredNetwork, config: DefaultConfig
 ) -> Trees:
-    rng, groups = np.random.default_rng(config.seed), network.groups
+    rng, seed, groups = np.random.default_rng(config.seed), {"seed": config.seed}, network.groups
 
     def inputs_of(rows: Indices) -> Floats:
         return simulate_outages(examples.floats(rows), groups, rng)
 
-    def settings(effects: Sequence[int]) -> dict[str, object]:
-        """Without the constraints, the trees would use the measures of other flights' delays to recognise each day."""
-        return {"seed": config.seed, "monotone_constraints": tuple(effects)}
-
+    # Without these constraints, the trees would use the measures of other flights' delays to recognise each day.
+    monotone = LATE_PARAMETERS | {"monotone_constraints": groups.effects}
     undecided = rows[~np.isnan(examples.delay_min[rows]) & (horizon[rows] > -BINS.target.late_above_min)]
     late_rows = xgboost.QuantileDMatrix(inputs_of(undecided), late[undecided], max_bin=MAX_BIN)
-    late_trees = xgboost.train(LATE_PARAMETERS | settings(groups.effects), late_rows, config.trees)
+    late_trees = xgboost.train(monotone | seed, late_rows, config.trees)
 
     not_due, kept = rows[horizon[rows] > 0], np.flatnonzero(~groups.made_from(Source.TAILS))
     cancellation = train_cancellation(
         groups.without_tails(inputs_of(not_due)),
-        [network.inputs.names[index] for index in kept],
+        {network.inputs.names[index]: groups.effects[index] for index in kept},
         examples.is_cancelled[not_due],
-        CANCELLATION_PARAMETERS | settings([groups.effects[index] for index in kept]),
+        CANCELLATION_PARAMETERS | seed,
         config.trees // 5,
     )
     return Trees(late_trees, cancellation)

@@ -12,7 +12,7 @@ def trained(name, tmp_path):
     rng = np.random.default_rng(0)
     severity = rng.random((20_000, 1), np.float32)
     is_cancelled = rng.random(len(severity)) < sigmoid(3 * severity[:, 0] - 5)
-    train_cancellation(severity, [name], is_cancelled, PARAMETERS, 20).save_model(tmp_path / "trees.ubj")
+    train_cancellation(severity, {name: 1}, is_cancelled, PARAMETERS, 20).save_model(tmp_path / "trees.ubj")
     return xgboost.Booster(model_file=tmp_path / "trees.ubj")
 
 

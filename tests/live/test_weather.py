@@ -4,7 +4,6 @@ import csv
 import gzip
 from datetime import datetime
 
-import numpy as np
 import pytest
 
 from knockon.live import forecast
@@ -36,17 +35,6 @@ def test_a_forecast_storm_raises_the_risk_and_a_later_taf_is_not_seen(trained_ho
     assert storm[0]["p_cancel"] > calm[0]["p_cancel"]
     assert "the weather forecast at and near the origin (+" in storm[0]["reasons"]
     assert calm_so_far == calm
-
-
-def test_a_model_with_tafs_reads_reports_only_up_to_twelve_hours_ahead(trained_home, tmp_path):
-    path = stored_days_as_file(trained_home, tmp_path / "today.csv", "2024-03-12", "2024-03-13")
-    live = forecast.from_file(trained_home, path, datetime(2024, 3, 12, 17), None)
-    read = live.model.inputs.column(live.model.matrix(live.rows), "origin_temperature_c")
-    assert live.rows["origin_temperature_c"].null_count == 0
-    assert set(zip(np.isnan(read), live.rows["horizon_min"].to_numpy() > 720, strict=True)) == {
-        (True, True),
-        (False, False),
-    }
 
 
 def test_old_and_missing_weather_is_named(trained_home, tmp_path):

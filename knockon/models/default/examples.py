@@ -59,7 +59,7 @@ class ExampleCollector:
         start, self._count = self._count, self._count + rows.num_rows
         # This grows the array in place. Joining the pieces at the end would need twice the memory.
         self._matrix.resize((self._count, len(self.inputs.names)), refcheck=False)
-        self._matrix[start:] = self.groups.blank_unusable(self.inputs.matrix(rows), rows).clip(-60_000, 60_000)
+        self._matrix[start:] = self.groups.blank_unknown_aircraft(self.inputs.matrix(rows), rows).clip(-60_000, 60_000)
         outcomes = numbers(rows, "delay_min"), numbers(rows, "lost_min"), rows["is_cancelled"].to_numpy()
         self._labels.append((*outcomes, is_validation, rows["draw"].to_numpy()))
 

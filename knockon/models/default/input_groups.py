@@ -9,8 +9,6 @@ import pyarrow as pa
 from knockon.models.inputs import Flags, Floats
 from knockon.models.traits import InputTraits, Source, Theme, TraitsByInput
 
-LONGEST_REPORT_HORIZON_MIN = 720
-
 
 @dataclass(frozen=True)
 class InputGroups:
@@ -23,16 +21,10 @@ class InputGroups:
     def made_from(self, source: Source) -> Flags:
         return np.array([source in each.sources for each in self.traits])
 
-    def blank_unusable(self, matrix: Floats, rows: pa.Table) -> Floats:
-        """In place. A flight with no tail loses all that comes from tails, as some training rows do.
-
-        Far ahead, the weather reports add nothing to the TAFs, and would only tell a model which day it is.
-        """
+    def blank_unknown_aircraft(self, matrix: Floats, rows: pa.Table) -> Floats:
+        """A flight with no tail loses all that comes from tails, in place, as some training rows do."""
         unknown = np.flatnonzero(rows["leg_number"].is_null())
         matrix[np.ix_(unknown, np.flatnonzero(self.made_from(Source.TAILS)))] = np.nan
-        if self.made_from(Source.TAFS).any():
-            far_ahead = np.flatnonzero(rows["horizon_min"].to_numpy() > LONGEST_REPORT_HORIZON_MIN)
-            matrix[np.ix_(far_ahead, np.flatnonzero(self.made_from(Source.WEATHER)))] = np.nan
         return matrix
 
     def without_tails(self, matrix: Floats) -> Floats:

@@ -32,7 +32,7 @@ class StoredNetwork:
     layers: list[Floats]
 
     def matrix(self, rows: pa.Table) -> Floats:
-        return self.groups.blank_unusable(self.inputs.matrix(rows), rows)
+        return self.groups.blank_unknown_aircraft(self.inputs.matrix(rows), rows)
 
     def save(self, folder: Path, files: NetworkFiles, holdout_layers: list[Floats], about: dict[str, object]) -> None:
         stored = {"inputs": asdict(self.inputs), "encoder": asdict(self.encoder), "about": about}

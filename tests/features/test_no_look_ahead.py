@@ -31,7 +31,9 @@ LEAKS = {
 }
 
 
-@pytest.mark.parametrize("moment", [DURING_THE_STORM, "2024-03-01 03:20", "2024-03-10 13:05"])
+@pytest.mark.parametrize(
+    "moment", [DURING_THE_STORM, "2024-03-01 03:20", pytest.param("2024-03-10 13:05", marks=pytest.mark.slow)]
+)
 def test_the_future_changes_no_earlier_feature(small_home, tmp_path, moment):
     found = count_changed_features(small_home, tmp_path, moment)
     assert found["compared"] > 5000

@@ -17,7 +17,7 @@ from tests.support import SMALL_SPLIT
 
 def trainer_of(world, name="ablation_4_full", options=None, samples=2000):
     encoder, loaded = world
-    contender = comparison.CONTENDERS[name]
+    contender = comparison.PAPERS_CONTENDERS[name]
     if contender.is_from_library:
         pytest.importorskip("neuralforecast", reason="needs the baselines extra")
     flights = loaded.flown(*SMALL_SPLIT.training_days)
@@ -41,7 +41,7 @@ def fit(world, config=SMALL, **options):
     )[0]
 
 
-@pytest.mark.parametrize("name", comparison.CONTENDERS)
+@pytest.mark.parametrize("name", comparison.PAPERS_CONTENDERS)
 def test_every_network_learns_and_forecasts_a_flight_alike_in_any_batch(world, name):
     trainer = trainer_of(world, name)
     rows = sample_rows(trainer.panel, trainer.flights, 300, seed=0)

@@ -119,7 +119,9 @@ def test_training_stops_early_and_keeps_its_best_weights(world):
 
 @pytest.mark.parametrize("device", sorted({"cpu", choose_device("auto").type}))
 def test_a_model_from_any_device_is_stored_and_scores_on_the_cpu(world, tmp_path, device):
-    model, panel, rows = fit(world, replace(SMALL, device=device, cpu_samples=640)), world[1].panel, held_out(world)
+    # With this patience, only the CPU's budget can end the training.
+    config = replace(SMALL, device=device, cpu_samples=640, patience=100)
+    model, panel, rows = fit(world, config), world[1].panel, held_out(world)
     model.save(tmp_path)
     search = model.search(model.embed(panel, rows), *panel.outcomes_of(rows[0]))
     np.testing.assert_equal(

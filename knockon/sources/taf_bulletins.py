@@ -1,6 +1,6 @@
 """Parse TAFs as text, in today's code and in that from before November 2008.
 
-No well-kept TAF parser reads the older code, so the groups are split and dated here, and python-metar decodes them.
+metar-taf-parser fails on the older code, so the groups are split and dated here, and python-metar decodes them.
 """
 
 import re

@@ -1,16 +1,22 @@
 """The executors. Each one shows that its run is alive, and tells the webhook how the run went."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 import dagster as dg
 
+from knockon.dagster_project.instance import LOCATION
 from knockon.dagster_project.run_outcome import cause_of, months_of, new_warnings
 from knockon.dagster_project.webhook import notify
 from knockon.storage.home import Home
 
 # torch and XGBoost cannot share a process on macOS, so every job that has a model in it gives each step its own.
-PROCESS_PER_STEP = dg.multiprocess_executor.configured({"max_concurrent": 1})
+# On Linux they are forked from one that has done the imports, which saves seconds a step. Forking is unsafe on macOS.
+_FORKED = {"forkserver": {"preload_modules": [LOCATION, "dagster._core.storage.event_log", "dagster_duckdb", "pandas"]}}
+PROCESS_PER_STEP = dg.multiprocess_executor.configured(
+    {"max_concurrent": 1, "start_method": _FORKED if sys.platform == "linux" else {"spawn": {}}}
+)
 
 
 def watched(base: dg.ExecutorDefinition, home: Home) -> dg.ExecutorDefinition:

@@ -1,7 +1,6 @@
 import json
 import re
 from datetime import date
-from statistics import mean
 
 import pytest
 
@@ -58,4 +57,4 @@ def test_the_demo_shows_its_storm_a_day_ahead(demo):
         for weather in ("fair", "thunder")
     }
     assert "a day before" in shown
-    assert mean(chances["thunder"]) > 2 * mean(chances["fair"])
+    assert min(chances["thunder"]) > 2 * max(chances["fair"])

@@ -4,6 +4,7 @@ Storms are few. Trees alone give one that they have not met no more risk than th
 """
 
 import json
+from typing import Any
 
 import numpy as np
 import xgboost
@@ -16,13 +17,12 @@ STORM_INPUTS = (
     "nearby_taf_severity_around",
     "origin_taf_severity_12h",
 )
-MAX_BIN = 64
 FEWEST_CANCELLATIONS = 30  # to fit the line on
 LINE = "storm_line"  # the booster's attribute that holds the line: its columns, their weights and its intercept
 
 
 def train_cancellation(
-    matrix: Floats, effects: dict[str, int], is_cancelled: Flags, parameters: dict[str, object], trees: int
+    matrix: Floats, effects: dict[str, int], is_cancelled: Flags, parameters: dict[str, Any], trees: int
 ) -> xgboost.Booster:
     """`effects` has the matrix's inputs in order, each with the way in which it can move the chance."""
     from sklearn.linear_model import LogisticRegression  # slow to import, and forecasting needs none of it
@@ -35,7 +35,8 @@ def train_cancellation(
         parameters = parameters | {"monotone_constraints": tuple(effects.values())}
     # The prior keeps the starting value above zero in a month with no cancellations.
     prior = {"base_score": (is_cancelled.sum() + 1) / (len(is_cancelled) + 100)}
-    rows = xgboost.QuantileDMatrix(matrix, is_cancelled, base_margin=_start(line, matrix), max_bin=MAX_BIN)
+    start = _start(line, matrix)
+    rows = xgboost.QuantileDMatrix(matrix, is_cancelled, base_margin=start, max_bin=parameters["max_bin"])
     booster = xgboost.train(parameters | prior, rows, trees)
     booster.set_attr(**{LINE: line})
     return booster

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from knockon.models.inputs import Flags, Floats
+from knockon.models.inputs import Flags, Floats, Indices
 from knockon.models.traits import InputTraits, Source, Theme, TraitsByInput
 
 
@@ -27,9 +27,10 @@ class InputGroups:
         matrix[np.ix_(unknown, np.flatnonzero(self.made_from(Source.TAILS)))] = np.nan
         return matrix
 
-    def without_tails(self, matrix: Floats) -> Floats:
-        """A blank tail nearly always means a cancellation, so nothing that comes from tails may forecast one."""
-        return matrix[:, ~self.made_from(Source.TAILS)]
+    @property
+    def not_from_tails(self) -> Indices:
+        """A blank tail nearly always means a cancellation, so only these inputs may forecast one."""
+        return np.flatnonzero(~self.made_from(Source.TAILS))
 
     @property
     def effects(self) -> tuple[int, ...]:

@@ -143,7 +143,7 @@ class DefaultModel:
         """BTS shows a cancelled flight as overdue for an hour, so being overdue must not count as a sign of it."""
         horizon = self.inputs.column(matrix, "horizon_min")
         horizon.clip(min=1, out=horizon)
-        return chance_of_cancellation(self.trees.cancellation, self.groups.without_tails(matrix))
+        return chance_of_cancellation(self.trees.cancellation, matrix[:, self.groups.not_from_tails])
 
     def attributions(self, matrix: Floats) -> Floats:
         """[flights, inputs]: each input's part in the network's log odds of late, against a typical flight.

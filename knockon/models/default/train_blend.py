@@ -7,7 +7,7 @@ import numpy as np
 import xgboost
 
 from knockon.models.calibration import Platt, sigmoid
-from knockon.models.default.cancellation import MAX_BIN, train_cancellation
+from knockon.models.default.cancellation import train_cancellation
 from knockon.models.default.config import DefaultConfig
 from knockon.models.default.encoding import simulate_outages
 from knockon.models.default.examples import Examples
@@ -15,8 +15,8 @@ from knockon.models.default.model import BINS, Blend, DefaultModel, Trees
 from knockon.models.default.stored_network import StoredNetwork
 from knockon.models.inputs import Flags, Floats, Indices
 from knockon.models.loss_curves import CURVE_ROWS, tree_loss_curve
-from knockon.models.traits import Source
 
+MAX_BIN = 64
 COMMON_PARAMETERS = {
     "objective": "binary:logistic",
     "colsample_bynode": 0.25,
@@ -91,11 +91,12 @@ def _train_trees(
     undecided = rows[~np.isnan(examples.delay_min[rows]) & (horizon[rows] > -BINS.target.late_above_min)]
     late_rows = xgboost.QuantileDMatrix(inputs_of(undecided), late[undecided], max_bin=MAX_BIN)
     late_trees = xgboost.train(monotone | seed, late_rows, config.trees)
+    del late_rows  # the cancellations' rows need as much memory again
 
-    not_due, kept = rows[horizon[rows] > 0], np.flatnonzero(~groups.made_from(Source.TAILS))
+    not_due = rows[horizon[rows] > 0]
     cancellation = train_cancellation(
-        groups.without_tails(inputs_of(not_due)),
-        {network.inputs.names[index]: groups.effects[index] for index in kept},
+        inputs_of(not_due)[:, groups.not_from_tails],
+        {network.inputs.names[index]: groups.effects[index] for index in groups.not_from_tails},
         examples.is_cancelled[not_due],
         CANCELLATION_PARAMETERS | seed,
         config.trees // 5,

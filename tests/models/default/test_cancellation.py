@@ -2,9 +2,9 @@ import numpy as np
 import xgboost
 
 from knockon.models.calibration import sigmoid
-from knockon.models.default.cancellation import MAX_BIN, chance_of_cancellation, train_cancellation
+from knockon.models.default.cancellation import chance_of_cancellation, train_cancellation
 
-PARAMETERS = {"objective": "binary:logistic", "max_depth": 2, "max_bin": MAX_BIN, "min_child_weight": 10}
+PARAMETERS = {"objective": "binary:logistic", "max_depth": 2, "max_bin": 64, "min_child_weight": 10}
 
 
 def trained(name, tmp_path):

@@ -7,6 +7,9 @@ sql/macros/, and the bounds of a column are in its declaration.
 LATE_MIN = 15  # a departure delay above this is late
 EXTREME_MIN = 180  # and above this, extreme
 LATE_ARRIVAL_MIN = 15  # an arrival delay of this or more is late, as DOT counts
+TARMAC_DELAY_MIN = 180  # DOT lists each longer wait on the ground, away from the gate
+# For DOT, a flight with so many operations in a month is chronically delayed if most are cancelled or later than this.
+CHRONIC_FLIGHTS, CHRONIC_LATE_MIN = 10, 30
 DELAY_CAP_MIN = 180  # each delay is capped at this in a mean, so that one day-long delay does not decide it
 
 # BTS gives no time for a cancellation or a diversion, so each counts as known this long after the flight was due.
@@ -44,6 +47,7 @@ HISTORY_DAYS = 21  # the window of a flight's history and of an airport's peak c
 TRAILING_MEAN_DAYS = 14  # the window of the usual turn times, block times and delays
 ROTATION_DAYS = 3  # an aircraft's earlier leg is linked only within this many days
 EVENT_BASELINE_DAYS = 28  # an extreme event is compared with this many days on either side
+MOST_RECOVERY_DAYS = 3  # after an event, that count towards its cost
 
 # How many days before its first flight date a query must read. Flight dates are local, which adds up to a day at each
 # end of a window.

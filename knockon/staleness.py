@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import NamedTuple
 
 from knockon.errors import DamagedError
-from knockon.features.derived_tables import EVENTS, MONTHLY
+from knockon.features.derived_tables import MONTHLY, WHOLE_HISTORY
 from knockon.months import days_of, shift
 from knockon.schema import FEATURES, FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER, WEATHER_FORECASTS, Table
 from knockon.schema.evaluation import COMPARISON_SLICES, DRIFT, METRICS, MODEL_COMPARISON, REPLICATION, THRESHOLDS
@@ -128,8 +128,8 @@ def _derived(home: Home) -> Iterator[_Entry]:
             inputs = _months_read(derivation.inputs, month)
             yield _Entry(derivation.tables, month, derivation.is_up_to_date(home, month), inputs)
     if months := PartitionSet.of(home, FLIGHTS).months:
-        inputs = [(table.name, month) for table in EVENTS.inputs for month in months]
-        yield _Entry(EVENTS.tables, ALL_MONTHS, EVENTS.is_up_to_date(home, ALL_MONTHS), inputs)
+        inputs = [(table.name, month) for table in WHOLE_HISTORY.inputs for month in months]
+        yield _Entry(WHOLE_HISTORY.tables, ALL_MONTHS, WHOLE_HISTORY.is_up_to_date(home, ALL_MONTHS), inputs)
 
 
 def _predictions(home: Home, model: ModelSpec) -> Iterator[_Entry]:

@@ -193,7 +193,7 @@ class TestHistory:
         )
         assert stored(home, agreement)[0][0] > 0.8
 
-        derived_tables.EVENTS.build(home, ALL_MONTHS)
+        derived_tables.WHOLE_HISTORY.build(home, ALL_MONTHS)
         events = stored(home, "select first_day, last_day, main_cause from extreme_events")
         for day, cause in ((date(1995, 12, 19), None), (date(1995, 12, 20), None), (date(2006, 2, 12), "weather")):
             assert [found for first, last, found in events if first <= day <= last] == [cause]

@@ -13,7 +13,7 @@ from knockon.assets.monthly import materialise_tables
 from knockon.assets.partitions import BY_MONTH, with_earlier_months
 from knockon.assets.resources import Workspace
 from knockon.features.derivation import Derivation
-from knockon.features.derived_tables import EVENTS, MONTHLY
+from knockon.features.derived_tables import MONTHLY, WHOLE_HISTORY
 from knockon.storage.partitions import ALL_MONTHS, Partition, PartitionSet
 
 
@@ -45,12 +45,12 @@ def _monthly_asset(derivation: Derivation) -> dg.AssetsDefinition:
     return derived
 
 
-@dg.multi_asset(**_arguments(EVENTS))
+@dg.multi_asset(**_arguments(WHOLE_HISTORY))
 @with_plain_failures
 def extreme_events(context: dg.AssetExecutionContext, workspace: Workspace) -> Events:
     home = workspace.home
-    EVENTS.build(home, ALL_MONTHS)
-    for table in EVENTS.tables:
+    WHOLE_HISTORY.build(home, ALL_MONTHS)
+    for table in WHOLE_HISTORY.tables:
         if is_selected(context, table.name):
             yield dg.MaterializeResult(
                 asset_key=table.name,

@@ -18,7 +18,9 @@ HomeOption = Annotated[
 First = Annotated[str, typer.Argument(help="First month, YYYY-MM")]
 Last = Annotated[str | None, typer.Argument(help="Last month; by default the first")]
 Json = Annotated[bool, typer.Option("--json", help="Print the summary, or the error, as JSON")]
-Out = Annotated[Path | None, typer.Option(metavar="FILE", help="Write all the rows to this .csv or .parquet file")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write all the rows to this .csv, .parquet, .json or .xlsx file")
+]
 
 
 def open_home(path: Path | None) -> Home:

@@ -3,7 +3,7 @@
 import json
 import sys
 import webbrowser
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,18 +14,24 @@ from knockon.errors import UserError
 from knockon.months import month_range
 from knockon.progress import log
 from knockon.storage import user_queries, warehouse
-from knockon.storage.export import check_target, export
+from knockon.storage.export import check_target, export, print_rows
 from knockon.storage.home import SIMULATED_NOTICE
 
 app = typer.Typer()
 
+TABLE_ROWS = 1000
 NEEDS_ATTENTION = 3  # an exit code
 
 
 @app.command()
 def sql(
     query: Annotated[str, typer.Argument(help="SQL for the warehouse, which is opened read-only")],
-    limit: Annotated[int, typer.Option(min=1, help="Most rows to print")] = 1000,
+    limit: Annotated[int | None, typer.Option(min=1, help="Most rows to print  [default: 1000 in a table]")] = None,
+    format: Annotated[
+        Literal["table", "csv", "json"] | None,
+        typer.Option(case_sensitive=False, help="How to print  [default: a table in a terminal, and otherwise csv]"),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="As --format json, with any error as JSON too")] = False,
     out: Out = None,
     home_path: HomeOption = None,
 ) -> None:
@@ -46,6 +52,11 @@ def sql(
             export(result, out)
             log(f"Wrote {out}")
             return
+        format = "json" if as_json else format or ("table" if sys.stdout.isatty() else "csv")
+        if format != "table":
+            print_rows(result.limit(limit) if limit else result, format)
+            return
+        limit = limit or TABLE_ROWS
         # DuckDB turns the values into text, so a float shows its true digits and no type needs another library.
         rows = result.limit(limit + 1).project("columns(*)::varchar").fetchall()
         print_table(result.columns, rows[:limit])

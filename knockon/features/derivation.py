@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -31,6 +31,8 @@ class Derivation:
     inputs: Mapping[Table, int]  # each with how many earlier months are read; the first decides which months exist
     queries: tuple[str, ...] = ()  # run in order; one that is named after one of `tables` is stored as that table
     settings: tuple[str, ...] = ()  # the queries get these as variables
+    # The fixed lists that the queries read, by name.
+    lists: Mapping[str, Callable[[], pa.Table]] = field(default_factory=lambda: {"airports": airports_table})
     # For a first table that is not the result of one query: makes its rows after the queries have run.
     build_rows: Callable[[DuckDBPyConnection], pa.RecordBatchReader] | None = None
     # For tables that need no query: for each in turn, what makes its rows from the first input and the month.
@@ -61,7 +63,8 @@ class Derivation:
     def connect(self, home: Home, month: str) -> Iterator[DuckDBPyConnection]:
         """A connection with all that the month's queries read."""
         with connect(home, **self._variables(home, month)) as db:
-            db.register("airports", airports_table())
+            for name, listed in self.lists.items():
+                db.register(name, listed())
             for stored in self._stored_inputs(home, month):
                 stored.bind(db)
             yield db

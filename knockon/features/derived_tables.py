@@ -14,7 +14,9 @@ from knockon.schema import (
     WEATHER_FORECASTS,
     WEATHER_HOURLY,
     marts,
+    performance,
 )
+from knockon.sources.names import carrier_names, named_airports
 
 WEATHER_GAP_QUERIES = ("features/weather_hours", "features/weather_gaps")
 WEATHER_QUERIES = (*WEATHER_GAP_QUERIES, "features/weather_changes")
@@ -70,12 +72,34 @@ MONTHLY = (
         inputs={FLIGHTS: 0},
         queries=("marts/daily_sums", "marts/daily_carriers", "marts/daily_airports", "marts/daily_routes"),
     ),
+    Derivation(
+        tables=(
+            performance.ON_TIME_CARRIERS,
+            performance.ON_TIME_AIRPORTS,
+            performance.TARMAC_DELAYS,
+            performance.CHRONIC_DELAYS,
+            performance.WEATHER_EFFECTS,
+            performance.LOCAL_TIMES,
+        ),
+        inputs={FLIGHTS: 0, REJECTED_FLIGHTS: 0, WEATHER: 0, WEATHER_HOURLY: 0},
+        queries=(
+            "marts/tarmac_delays",
+            "marts/reported_flights",
+            "marts/on_time_sums",
+            "marts/on_time_carriers",
+            "marts/on_time_airports",
+            "marts/chronically_delayed_flights",
+            "marts/weather_effects",
+            "marts/local_times",
+        ),
+    ),
 )
 
 # This one has a single partition, which is built from all the stored months.
-EVENTS = Derivation(
-    tables=(marts.EXTREME_EVENTS, marts.EVENT_COSTS),
-    inputs={FLIGHTS: 0, WEATHER: 0, marts.DAILY_CARRIERS: 0},
-    queries=("marts/extreme_events", "marts/event_costs"),
+WHOLE_HISTORY = Derivation(
+    tables=(marts.EXTREME_EVENTS, marts.EVENT_COSTS, performance.CARRIERS, performance.AIRPORTS),
+    inputs={FLIGHTS: 0, WEATHER: 0, marts.DAILY_CARRIERS: 0, marts.DAILY_AIRPORTS: 0},
+    queries=("marts/extreme_events", "marts/event_costs", "marts/carriers", "marts/airports"),
+    lists={"carrier_names": carrier_names, "named_airports": named_airports},
     settings=("delay_minute_usd", "cancellation_usd"),
 )

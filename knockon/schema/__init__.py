@@ -1,6 +1,6 @@
 """Every table and column, declared once."""
 
-from knockon.schema import backtest, evaluation, marts, predictions
+from knockon.schema import backtest, evaluation, marts, performance, predictions
 from knockon.schema.columns import KEY, Column, Table
 from knockon.schema.flights import AIRPORT_STATUS, FLIGHTS, REJECTED_FLIGHTS, ROTATIONS
 from knockon.schema.inputs import FEATURES
@@ -28,6 +28,14 @@ TABLES = (
     marts.DAILY_AIRPORTS,
     marts.DAILY_CARRIERS,
     marts.DAILY_ROUTES,
+    performance.ON_TIME_CARRIERS,
+    performance.ON_TIME_AIRPORTS,
+    performance.TARMAC_DELAYS,
+    performance.CHRONIC_DELAYS,
+    performance.WEATHER_EFFECTS,
+    performance.LOCAL_TIMES,
+    performance.AIRPORTS,
+    performance.CARRIERS,
     PREDICTIONS,
     predictions.ANALOGS,
     predictions.FORECAST_LEVELS,

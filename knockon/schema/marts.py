@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from knockon.rules import EXTREME_MIN, LATE_MIN
+from knockon.rules import EXTREME_MIN, LATE_ARRIVAL_MIN, LATE_MIN
 from knockon.schema.columns import AIRPORT, FLIGHT_KEY, KEY, MONTH, SCHED_DEP, Column, Known, Table, hindsight
 from knockon.schema.flights import TAIL
 
@@ -109,23 +109,29 @@ ABSORPTION = Table(
 
 
 def _daily(name: str, what: str, *by: Column) -> Table:
+    """An airport's arrivals are other flights than its departures, so it has a count of each."""
     key = tuple(column.name for column in (DAY, *by))
     measures = (
         _column("flights", "Flights scheduled"),
         _column("cancellations", "Those cancelled"),
         _column("diversions", "Those diverted; null if the files cannot tell"),
         _column("late_departures", f"Those that flew, and left over {LATE_MIN} minutes late"),
-        _column("late_arrivals", f"Those that arrived over {LATE_MIN} minutes late"),
-        _column("extreme_delays", f"Those that left over {EXTREME_MIN} minutes late"),
+        _column("late_arrivals", f"Flights that arrived {LATE_ARRIVAL_MIN} minutes late or more"),
+        _column("extreme_delays", f"Flights that left over {EXTREME_MIN} minutes late"),
         _minutes("dep_late_min", "Summed departure lateness, with early flights as 0", "integer"),
         _minutes("arr_late_min", "Summed arrival lateness, likewise", "integer"),
         _minutes("mean_dep_delay_min", "Mean departure delay of those that flew, with early ones negative"),
         _column("late_share", "Late departures over flights that flew", "double"),
+        *([_column("arrivals", "Flights of that date that were scheduled to go there")] if AIRPORT in by else []),
     )
-    return Table(name, f"One row per day and {what}.", (DAY, *by, *measures), key, order=key, code_version=2)
+    return Table(name, f"One row per day and {what}.", (DAY, *by, *measures), key, order=key, code_version=3)
 
 
-DAILY_AIRPORTS = _daily("daily_airports", "airport, over the flights scheduled to leave it", AIRPORT)
+DAILY_AIRPORTS = _daily(
+    "daily_airports",
+    "airport. arrivals, late_arrivals and arr_late_min are of flights into it, and the rest of those out",
+    AIRPORT,
+)
 DAILY_CARRIERS = _daily("daily_carriers", "carrier", CARRIER)
 DAILY_ROUTES = _daily("daily_routes", "route", ORIGIN, DEST)
 
@@ -158,16 +164,19 @@ EVENT_COSTS = Table(
     (
         _column("first_day", "First disrupted day", "date"),
         _column("last_day", "Last disrupted day", "date"),
-        _column("flights", "Flights scheduled on those days"),
+        _column("flights", "Flights scheduled on those days and the recovery days"),
         _column("cancellations", "Those cancelled"),
         _minutes("dep_late_min", "Summed departure lateness", "bigint"),
-        _minutes("excess_late_min", "That, less what as many ordinary flights would have had", "bigint"),
+        _minutes("excess_late_min", "That, less what the flights that flew would ordinarily have had", "bigint"),
         _column("excess_cancellations", "Cancellations, less the ordinary number"),
-        Column("cost_usd", "bigint", Known.HINDSIGHT, "Both excesses at the prices assumed in the settings", "dollars"),
+        Column("cost_usd", "bigint", Known.HINDSIGHT, "Both excesses at the two prices", "dollars"),
+        _column("recovery_days", "Days after last_day that still had over twice the ordinary cancellations or delay"),
+        hindsight("delay_minute_usd", "double", "The price of a minute of delay, from the settings", "dollars"),
+        hindsight("cancellation_usd", "double", "The price of a cancellation, from the settings", "dollars"),
     ),
     ("first_day",),
     order=("first_day",),
-    code_version=1,
+    code_version=2,
 )
 
 QUALITY_WARNINGS = Table(

@@ -1,8 +1,10 @@
 import json
 import subprocess
 import sys
+from datetime import datetime
 from importlib.metadata import version
 
+import openpyxl
 import pytest
 
 from tests.support import flight, knockon, published, write_csv
@@ -22,7 +24,7 @@ from tests.support import flight, knockon, published, write_csv
         (["run", "2024-09", "--source", "mine.csv", "--train-until", "5 Sept"], "is not a day"),
         (["backfill", "blizzard", "--source", "mine.csv"], "there is no event 'blizzard'"),
         (["sql", "select 1"], "there is no warehouse"),
-        (["sql", "select 1", "--out", "rows.xlsx"], "must end in .csv or .parquet"),
+        (["sql", "select 1", "--out", "rows.xls"], "must end in .csv or .parquet or .json or .xlsx"),
         (["forecast", "mine.csv", "--as-of", "2024-09-03"], "is not a time"),
         (["forecast", "mine.csv", "--as-of", "2024-09-03T10:00"], "has no default model"),
         (["forecast", "mine.csv", "--as-of", "2024-09-03T10:00", "--out", "mine.csv"], "would overwrite"),
@@ -66,7 +68,7 @@ def test_real_and_simulated_data_never_mix(small_home, tmp_path):
 
 def test_sql_prints_text_as_text_and_cannot_write(small_home):
     def sql(query):
-        return knockon("sql", query, "--home", small_home.root)
+        return knockon("sql", query, "--format", "table", "--home", small_home.root)
 
     printed = sql("select '[bold]x[/bold]' || chr(27) as a, 8.9::float as a, now() is not null").stdout
     assert printed.splitlines()[-1].split() == ["[bold]x[/bold]", "8.9", "true"]
@@ -85,6 +87,26 @@ def test_sql_writes_files_in_which_text_stays_text(small_home, tmp_path):
     assert published(small_home, f"select distinct #1 from '{tmp_path}/rows.parquet'") == [("=1+1",)]
     assert knockon("sql", "select error('no')", "--out", tmp_path / "rows.csv", "--home", small_home.root).returncode
     assert len((tmp_path / "rows.csv").read_text().splitlines()) == 2001
+
+
+def test_piped_sql_is_csv_with_every_row_or_json_on_request(small_home):
+    query = "select range as n, '=a,b' as text, 8.9::float as f, 'nan'::double as gap, date '2024-03-01' as day"
+    query += " from range(1500)"
+    lines = knockon("sql", query, "--home", small_home.root).stdout.splitlines()
+    assert lines[:2] == ["n,text,f,gap,day", '0,"\'=a,b",8.9,nan,2024-03-01']
+    assert len(lines) == 1501
+    printed = knockon("sql", query, "--format", "json", "--limit", 1, "--home", small_home.root).stdout
+    assert json.loads(printed) == [{"n": 0, "text": "=a,b", "f": 8.9, "gap": None, "day": "2024-03-01"}]
+
+
+def test_a_workbook_keeps_types_and_runs_no_formula(small_home, tmp_path):
+    query = "select '=1+1' || chr(1) as \"=a\", 2 as n, timestamp '2024-03-01 10:00' as t, [1, 2] as list, null as none"
+    assert knockon("sql", query, "--out", tmp_path / "rows.xlsx", "--home", small_home.root).returncode == 0
+    header, row = openpyxl.load_workbook(tmp_path / "rows.xlsx").active.rows
+    assert [cell.value for cell in row] == ["=1+1 ", 2, datetime(2024, 3, 1, 10), "[1, 2]", None]
+    assert {header[0].data_type, row[0].data_type} == {"s"}
+    too_many = knockon("sql", "from range(1048576)", "--out", tmp_path / "rows.xlsx", "--home", small_home.root)
+    assert "write .csv or .parquet" in too_many.stderr
 
 
 def test_the_quick_commands_do_not_load_dagster():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from knockon.features.derivation import Derivation
-from knockon.features.derived_tables import EVENTS, MONTHLY
+from knockon.features.derived_tables import MONTHLY, WHOLE_HISTORY
 from knockon.live.backtest import backtest
 from knockon.schema import FLIGHTS, PREDICTIONS, REJECTED_FLIGHTS, WEATHER, WEATHER_FORECASTS
 from knockon.schema.backtest import BACKTEST_TABLES
@@ -51,8 +51,9 @@ def versioned():
         declared = {name: value for name, value in vars(format).items() if name != "code_version"} | {"parser": parser}
         roots = [stage, format.parser.parse]
         found[format.name] = Versioned(format.code_version, roots, [declared])
-    for derivation in (*MONTHLY, EVENTS):
+    for derivation in (*MONTHLY, WHOLE_HISTORY):
         roots = [Derivation, *derivation.queries, *filter(None, [derivation.build_rows, *derivation.build_tables])]
+        roots += derivation.lists.values()
         inputs = {each.name: months_back for each, months_back in derivation.inputs.items()}
         for each in derivation.tables:
             found |= table(each, *roots, declared=[inputs, derivation.queries, derivation.settings])

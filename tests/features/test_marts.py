@@ -1,9 +1,11 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knockon.features.derived_tables import WHOLE_HISTORY
+from knockon.storage.partitions import ALL_MONTHS
 from tests.support import (
     built,
     cancelled,
@@ -119,3 +121,27 @@ def test_diversions_are_null_only_where_no_flown_flight_tells(tmp_path):
     rows = [flight(DEST="ATL", DIVERTED="", ARR_DELAY=""), cancelled(DEST="BOS"), flight(DEST="ORD")]
     home = built(tmp_path, rows, derive=["daily_routes"])
     assert stored(home, "select list(diversions order by dest) from daily_routes") == [([None, 0, 0],)]
+
+
+def test_an_airports_arrivals_are_the_flights_into_it(tmp_path):
+    rows = numbered([flight(ARR_DELAY=15), flight(ARR_DELAY=14), flight(ORIGIN="ORD", DEST="DEN", ARR_DELAY=40)])
+    home = built(tmp_path, rows, derive=["daily_airports"])
+    assert stored(home, "select airport, flights, arrivals, late_arrivals, arr_late_min from daily_airports") == [
+        ("DEN", 0, 1, 1, 40),
+        ("JFK", 2, 0, 0, 0),
+        ("ORD", 1, 2, 1, 29),
+    ]
+
+
+def test_an_events_cost_expects_no_delay_of_cancelled_flights_and_counts_its_recovery(tmp_path):
+    """Of 200 flights a day, those that fly are 10 minutes late, and 12 on the storm's day."""
+    cancellations = [2, 2, 2, 100, 6, 2, 6, 2, 2]
+    rows = [
+        (cancelled() if number < count else flight(DEP_DELAY=12 if count == 100 else 10))
+        | {"FL_DATE": date(2024, 9, 1) + timedelta(day), "OP_CARRIER_FL_NUM": number + 1, "TAIL_NUM": ""}
+        for day, count in enumerate(cancellations)
+        for number in range(200)
+    ]
+    WHOLE_HISTORY.build(home := built(tmp_path, rows, derive=["daily_carriers"]), ALL_MONTHS)
+    columns = "last_day, recovery_days, excess_late_min, excess_cancellations, delay_minute_usd, cost_usd"
+    assert stored(home, f"select {columns} from event_costs") == [(date(2024, 9, 4), 1, 200, 102, 100, 1_040_000)]

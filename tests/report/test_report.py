@@ -64,7 +64,7 @@ def test_a_few_flights_with_no_weather_or_model_and_with_markup_for_a_tail(tmp_p
     there = flight(TAIL_NUM=TAIL, DEP_DELAY=200, ARR_DELAY=200)
     rows = numbered([there, there | {"ORIGIN": "ORD", "DEST": "JFK", "CRS_DEP_TIME": "1130"}])
     home = built(tmp_path, rows, derive=["rotations", "propagation", "daily_carriers"])
-    derived_tables.EVENTS.build(home, ALL_MONTHS)
+    derived_tables.WHOLE_HISTORY.build(home, ALL_MONTHS)
     warehouse.publish(home)
     assert "no flights from 2024-08" in knockon("report", "2024-08", "--home", home.root).stderr
     assert knockon("report", "--home", home.root).returncode == 0

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from knockon.models.tft_dcp.blocks import CausalConvolution, dilations
+from knockon.models.tft_dcp.blocks import KERNEL, dilations
 from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import Encoder
 from knockon.models.tft_dcp.network import Forecast, Network, prediction_head
@@ -32,17 +32,20 @@ class Lstm(Baseline):
 
 
 class Tcn(Baseline):
+    """Only the last step is read, so each dilated layer is worked out just where the next one looks at it."""
+
     def __init__(self, encoder: Encoder, config: TftDcpConfig) -> None:
         super().__init__(encoder)
         size = config.hidden_size
         self.embed = nn.Linear(self.step_size + self.static_size, size)
-        self.layers = nn.ModuleList(CausalConvolution(size, size, each) for each in dilations(config.sequence_length))
+        self.layers = nn.ModuleList(nn.Linear(KERNEL * size, size) for _ in dilations(config.sequence_length))
         self.dropout, self.head = nn.Dropout(config.dropout), prediction_head(size, size)
 
     def forward(self, batch: Batch, search: None = None) -> Forecast:
         steps = self.embed(self.with_static(batch))
         for layer in self.layers:
-            steps = steps + functional.relu(layer(steps))
+            windows = functional.pad(steps, (0, 0, -steps.shape[1] % KERNEL, 0)).unflatten(1, (-1, KERNEL))
+            steps = windows[:, :, -1] + functional.relu(layer(windows.flatten(2)))
         return self.forecast(self.head(self.dropout(steps[:, -1])))
 
 

@@ -11,6 +11,11 @@ hash(day, carrier, coalesce(tail, flight_number::varchar));
 
 create macro is_late(delay) as delay > late_min();
 
+create macro is_late_by_dot(delay) as delay >= late_arrival_min();
+
+-- A flag of a rejected row, which holds its fields as text.
+create macro is_true_text(flag) as coalesce(try_cast(flag as double) != 0, try_cast(flag as boolean), false);
+
 create macro is_extreme_delay(delay) as delay > extreme_min();
 
 create macro capped(delay) as least(delay, delay_cap_min());

@@ -16,6 +16,13 @@ create macro impossible_value(entries, name) as try_cast(regexp_extract(entries,
 
 create macro is_low_visibility(visibility_km) as visibility_km < low_visibility_km();
 
+create macro weather_kind(visibility_km, precipitation_mm, wind_speed_ms) as case
+    when is_low_visibility(visibility_km) then 'low_visibility'
+    when precipitation_mm > 0 then 'wet'
+    when wind_speed_ms >= 10 then 'windy'
+    when coalesce(visibility_km, precipitation_mm, wind_speed_ms) is not null then 'fair'
+end;
+
 -- The AbsorbScore paper standardises the four parts of its index. Fixed scales do that here, so that nothing is fitted.
 create macro severity(wind_ms, rain_mm, visibility_km, humidity_pct) as list_avg([
     clamp(wind_ms / 20, 0, 1), clamp(rain_mm / 10, 0, 1), clamp(1 - visibility_km / 16, 0, 1), humidity_pct / 100

@@ -6,12 +6,7 @@ with conditions as (
     select
         airport,
         hour_utc,
-        case
-            when is_low_visibility(visibility_km) then 'low_visibility'
-            when precipitation_mm > 0 then 'wet'
-            when wind_speed_ms >= 10 then 'windy'
-            when coalesce(visibility_km, precipitation_mm, wind_speed_ms) is not null then 'fair'
-        end as weather
+        weather_kind(visibility_km, precipitation_mm, wind_speed_ms) as weather
     from weather_hourly
 )
 

@@ -1,8 +1,5 @@
 """The commands that forecast. They store nothing, so they run without Dagster."""
 
-import atexit
-import gc
-import sys
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
@@ -10,16 +7,21 @@ from typing import Annotated
 import typer
 
 from knockon.cli.options import HomeOption, Out, open_home
-from knockon.cli.printing import print_line, print_notice, printable
+from knockon.cli.printing import print_line, print_notes, print_notice
 from knockon.errors import UserError
 from knockon.live.arguments import FlightName, parse_time
 from knockon.live.rotation import find_rotation
+from knockon.live.startup import prepare_for_brief_run
 from knockon.progress import log
 from knockon.rules import LONGEST_HORIZON_MIN
-from knockon.storage.export import check_target, export_table
+from knockon.storage.export import check_target
+from knockon.storage.home import Home
 from knockon.training.split import parse_day
 
 app = typer.Typer()
+
+PERIOD = "AIRPORT=FROM/UNTIL"
+LEAST_PERIOD_MIN, LEAST_FETCH_MIN, LONGEST_PERIOD_MIN = 0.1, 5, 1440
 
 Weather = Annotated[
     Path | None, typer.Option("--source", help="Folder with METARs, TAFs or LCD weather up to that time")
@@ -37,50 +39,65 @@ def forecast(
     fetch_weather: Fetch = False,
     out: Out = None,
     outlook: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write each airport's hours to this .csv or .parquet file")
+        Path | None, typer.Option(metavar="FILE", help="Write each airport's hours, as --out does")
     ] = None,
-    top: Annotated[int, typer.Option(min=1, max=1000, help="How many flights to print")] = 10,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the day's board, one offline page")] = None,
+    every: Annotated[
+        float | None, typer.Option(metavar="MINUTES", help="Forecast again this often, and show what changed")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, max=1000, help="How many rows of each list to print")] = 10,
     delay: Annotated[list[str] | None, typer.Option(metavar="FLIGHT=MINUTES", help="What if, such as AA100=45")] = None,
     hold: Annotated[
-        list[str] | None, typer.Option(metavar="AIRPORT=FROM/UNTIL", help="What if, such as ORD=19:00/21:00 in UTC")
+        list[str] | None, typer.Option(metavar=PERIOD, help="What if nothing leaves it, such as ORD=19:00/21:00 in UTC")
     ] = None,
+    ground_stop: Annotated[list[str] | None, typer.Option(metavar=PERIOD, help="What if nothing leaves for it")] = None,
+    cancel: Annotated[list[str] | None, typer.Option(metavar="FLIGHT", help="What if it is cancelled")] = None,
+    swap: Annotated[
+        list[str] | None, typer.Option(metavar="FLIGHT=FLIGHT", help="What if they exchange their aircraft")
+    ] = None,
+    suggest_swaps: Annotated[bool, typer.Option("--suggest-swaps", help="List the swaps that save most delay")] = False,
+    limits: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Connections, duty limits and curfews, for the chance of missing each"),
+    ] = None,
+    misses: Annotated[Path | None, typer.Option(metavar="FILE", help="Write those chances, as --out does")] = None,
     home_path: HomeOption = None,
 ) -> None:
     """Forecast each flight in a file that has not yet arrived."""
     moment, home = parse_time(as_of), open_home(home_path)
-    if out:
-        check_target(out, file, *home.data_folders)
-    if outlook:
-        check_target(outlook, file, *home.data_folders, option="--outlook")
-        if out and out.resolve() == outlook.resolve():
-            raise UserError("--out and --outlook must be two different files")
-    _prepare_for_brief_run()
-    from knockon.cli import forecast_output
-    from knockon.cli.outlook_output import print_worst_hours
-    from knockon.live.forecast import from_file
-    from knockon.live.outlook import live_outlook
-    from knockon.live.output import all_flights
-    from knockon.live.what_if import WHAT_IF_COLUMNS, Scenario
+    _check_targets({"--out": out, "--outlook": outlook, "--misses": misses, "--html": html}, home, file, limits)
+    if misses and not limits:
+        raise UserError("--misses needs --limits, the file of connections, duty limits and curfews")
+    least = LEAST_FETCH_MIN if fetch_weather else LEAST_PERIOD_MIN
+    if every is not None and not least <= every <= LONGEST_PERIOD_MIN:
+        why = ", since each round asks the weather's publishers again" if fetch_weather else ""
+        raise UserError(f"--every must be from {least:g} to {LONGEST_PERIOD_MIN} minutes{why}")
+    prepare_for_brief_run()
+    from knockon.cli.briefing_output import Outputs, keep_fresh, print_briefing
+    from knockon.live.briefing import Request, brief
+    from knockon.live.what_if import Scenario
+    from knockon.report.board import Board
 
-    scenario = Scenario.parse(delay or [], hold or [], moment) if delay or hold else None
-    live = from_file(home, file, moment, source, fetch_weather)
-    predictions = scenario.apply(live, live.predictions()) if scenario else live.predictions()
-    if out:
-        export_table(flights := all_flights(live, predictions, WHAT_IF_COLUMNS if scenario else ()), out)
-    hours = live_outlook(live, predictions)
-    if outlook:
-        export_table(hours, outlook)
-    print_notice(home)
-    _print_notes(live.notes)
-    if scenario:
-        forecast_output.print_changes(predictions, max(top, 30))
-    else:
-        forecast_output.print_riskiest(live, predictions, top)
-    print_worst_hours(hours, top)
-    if out:
-        log(f"Wrote {flights.num_rows:,} flights to {out}")
-    if outlook:
-        log(f"Wrote {hours.num_rows:,} airports' hours to {outlook}")
+    scenario = Scenario.parse(moment, *(each or () for each in (delay, hold, ground_stop, cancel, swap)))
+    request = Request(file, source, fetch_weather, scenario, top if suggest_swaps else 0, limits)
+    outputs, board = Outputs(out, outlook, misses, html), Board(home, brief(home, request, moment), every)
+    written = outputs.write(board)
+    print_briefing(home, board.briefing, top)
+    for line in written:
+        log(line)
+    if every:
+        keep_fresh(home, request, outputs, board, None if as_of.strip().lower() == "now" else moment, top)
+
+
+def _check_targets(targets: dict[str, Path | None], home: Home, *inputs: Path | None) -> None:
+    options_by_path: dict[Path, str] = {}
+    for option, path in targets.items():
+        if path:
+            suffixes = (".html", ".htm") if option == "--html" else ()
+            stored = (home.report, home.data_docs, *home.data_folders)
+            check_target(path, *filter(None, inputs), *stored, option=option, suffixes=suffixes)
+            if (other := options_by_path.setdefault(path.resolve(), option)) != option:
+                raise UserError(f"{other} and {option} must be two different files")
 
 
 @app.command()
@@ -99,14 +116,14 @@ def explain(
     """Show one flight: its rotation, what was known, the forecast, the reasons and similar past cases."""
     name, date, moment = FlightName.parse(flight), parse_day(day), parse_time(as_of) if as_of else None
     home = open_home(home_path)
-    _prepare_for_brief_run()
+    prepare_for_brief_run()
     from knockon.cli import forecast_output
     from knockon.live.forecast import can_forecast, from_file, from_warehouse
 
     if file:
         live = from_file(home, file, moment or parse_time("now"), source, fetch_weather)
         print_notice(home)
-        _print_notes(live.notes)
+        print_notes(live.notes)
     elif date:
         print_notice(home)
         legs, stored = find_rotation(home, name, date)
@@ -119,15 +136,3 @@ def explain(
     else:
         raise UserError("give the flight's date, or --file")
     forecast_output.print_flight(live, name, date)
-
-
-def _prepare_for_brief_run() -> None:
-    """A fifth of these commands' time would go to searching for cycles, and to XGBoost's optional scikit-learn."""
-    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
-    gc.disable()
-    atexit.register(gc.freeze)
-
-
-def _print_notes(notes: list[str]) -> None:
-    for note in notes:
-        log(f"Note: {printable(note)}")

@@ -14,7 +14,7 @@ from knockon.live.aircraft import follows
 from knockon.live.arguments import FlightName
 from knockon.live.forecast import LiveForecast
 from knockon.live.notes import listed
-from knockon.live.what_if import next_named
+from knockon.live.replan import next_named
 from knockon.models.target import PERCENTILES
 from knockon.schema import FEATURES
 
@@ -23,7 +23,7 @@ STRONGEST_INPUTS = 8
 MOST_AIRBORNE = 5
 
 
-def _name(row: Row) -> str:
+def flight_name(row: Row) -> str:
     return f"{row['carrier']}{row['flight_number']} {row['origin']}-{row['dest']}"
 
 
@@ -55,13 +55,15 @@ def _arrival(row: Row) -> str:
 
 
 def _cases(cases: pa.Table) -> str:
-    described = (f"{_name(case)} on {case['flight_date']}, {case['dep_delay_min']:+} min" for case in cases.to_pylist())
+    described = (
+        f"{flight_name(case)} on {case['flight_date']}, {case['dep_delay_min']:+} min" for case in cases.to_pylist()
+    )
     return "; ".join(described) or "none"
 
 
 def _heading(row: Row) -> str:
     status = "" if row["status"] == "scheduled" else f", {row['status']}"
-    return f"{_name(row)}, due {row['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, {row['tail'] or 'no tail'}{status}"
+    return f"{flight_name(row)}, due {row['sched_dep_utc']:%Y-%m-%d %H:%M} UTC, {row['tail'] or 'no tail'}{status}"
 
 
 def _forecast_lines(row: Row, cases: pa.Table) -> list[str]:
@@ -91,33 +93,10 @@ def print_riskiest(live: LiveForecast, predictions: pa.Table, count: int) -> Non
         print_line(f"{arrivals.num_rows:,} flight(s) are airborne. The latest:", after_blank=True)
         delay = "arr_delay_p50_min" if live.model.en_route else "left_delay_min"
         for row in arrivals.sort_by([(delay, "descending")])[: min(count, MOST_AIRBORNE)].to_pylist():
-            print_line(f"  {_name(row)} left {row['left_delay_min']:+} min; arrival {_arrival(row)}")
+            print_line(f"  {flight_name(row)} left {row['left_delay_min']:+} min; arrival {_arrival(row)}")
     for status in ("cancelled", "diverted"):
-        if names := [_name(row) for row in live.stopped.filter(pc.field("status") == status).to_pylist()]:
+        if names := [flight_name(row) for row in live.stopped.filter(pc.field("status") == status).to_pylist()]:
             print_line(f"{len(names):,} flight(s) are {status}: {listed(names)}", after_blank=True)
-
-
-def print_changes(predictions: pa.Table, count: int) -> None:
-    added = predictions["added_min"].to_numpy()
-    more_late = (predictions["p_late"].to_numpy() - predictions["p_late_before"].to_numpy()).sum()
-    print(
-        f"The what-if adds {added.sum():,.0f} minutes of expected delay, with a minute "
-        f"or more on {(added >= 1).sum():,} "
-        f"flight(s), and {more_late:,.1f} late departures.\n"
-    )
-    most = predictions.take(np.argsort(-added, kind="stable")[: min(count, (added >= 0.5).sum())])
-    rows = [
-        (
-            _name(row),
-            row["tail"],
-            f"{row['sched_dep_utc']:%m-%d %H:%M}",
-            f"{percent(row['p_late_before'])} -> {percent(row['p_late'])}",
-            f"{row['delay_p50_before_min']:.0f} -> {row['delay_p50_min']:.0f}",
-            f"{row['added_min']:.0f}",
-        )
-        for row in most.sort_by([("tail", "ascending"), ("sched_dep_utc", "ascending")]).to_pylist()
-    ]
-    print_table(["flight", "tail", "due, UTC", "late", "median delay", "added min"], rows, right_aligned=range(3, 6))
 
 
 def print_rotation(legs: Sequence[Row], flight: Row) -> None:
@@ -125,7 +104,7 @@ def print_rotation(legs: Sequence[Row], flight: Row) -> None:
     rows = [
         (
             ">" if leg["sched_dep_utc"] == flight["sched_dep_utc"] else "",
-            _name(leg),
+            flight_name(leg),
             f"{leg['sched_dep_utc']:%m-%d %H:%M}",
             "cancelled" if leg["is_cancelled"] else leg["dep_delay_min"],
             leg["inherited"],

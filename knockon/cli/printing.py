@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from knockon.progress import log
 from knockon.storage.home import SIMULATED_NOTICE, Home
 
 
@@ -40,3 +41,8 @@ def print_line(line: str, after_blank: bool = False) -> None:
 def print_notice(home: Home) -> None:
     if home.is_simulated:
         print(SIMULATED_NOTICE)
+
+
+def print_notes(notes: Sequence[str]) -> None:
+    for note in notes:
+        log(f"Note: {printable(note)}")

@@ -3,18 +3,19 @@
 import json
 import sys
 import webbrowser
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from knockon.cli.options import HomeOption, Json, Last, Out, open_home
-from knockon.cli.printing import print_table
+from knockon.cli.printing import print_notes, print_notice, print_table
 from knockon.cli.status_output import print_status, print_versions
 from knockon.errors import UserError
 from knockon.months import month_range
 from knockon.progress import log
 from knockon.storage import user_queries, warehouse
-from knockon.storage.export import check_target, export, print_rows
+from knockon.storage.export import check_target, export, export_table, print_rows
 from knockon.storage.home import SIMULATED_NOTICE
 
 app = typer.Typer()
@@ -62,6 +63,37 @@ def sql(
         print_table(result.columns, rows[:limit])
     if len(rows) > limit:
         log(f"Only the first {limit:,} rows are shown; --limit shows more")
+
+
+@app.command()
+def evaluate(
+    file: Annotated[Path | None, typer.Argument(help="Your forecasts; without it, the stored ones alone")] = None,
+    first_day: Annotated[str, typer.Option(metavar="DAY", help="By default the first that is forecast")] = "",
+    last_day: Annotated[str, typer.Option(metavar="DAY", help="By default the last")] = "",
+    listed_only: Annotated[
+        bool, typer.Option("--listed-only", help="Score every model on just the flights that the file lists")
+    ] = False,
+    out: Out = None,
+    home_path: HomeOption = None,
+) -> None:
+    """Score anyone's forecasts beside the stored ones, with intervals and a paired test."""
+    home = open_home(home_path)
+    if out:
+        check_target(out, *filter(None, [file]), *home.data_folders)
+    from knockon.cli.evaluation_output import print_evaluation
+    from knockon.sources.forecast_files import read_forecasts
+    from knockon.training import evaluate as evaluating
+    from knockon.training.split import parse_day
+
+    days = parse_day(first_day), parse_day(last_day)
+    evaluation = evaluating.evaluate(home, read_forecasts(home, file) if file else None, *days, listed_only)
+    if out:
+        export_table(evaluation.figures, out)
+    print_notice(home)
+    print_notes(evaluation.notes)
+    print_evaluation(evaluation)
+    if out:
+        log(f"Wrote {evaluation.figures.num_rows:,} figures to {out}")
 
 
 @app.command()

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from knockon.models.default.distribution import Distribution
-from knockon.models.default.what_if import Hold, impose
+from knockon.models.default.distribution import Bins, Distribution
+from knockon.models.default.what_if import Hold, impose, keep_to_holds
 from knockon.models.inputs import Flags, Floats, numbers
 from knockon.models.target import DEPARTURE
 
@@ -35,6 +35,11 @@ class Departures:
     def of(cls, distribution: Distribution) -> Departures:
         return cls(distribution, distribution.summary())
 
+    @classmethod
+    def none(cls) -> Departures:
+        bins, empty = Bins(DEPARTURE), np.zeros(0, np.float32)
+        return cls.of(Distribution(bins, np.zeros((len(bins.edges), 0), np.float32), empty, empty))
+
     def minutes_over(self, other: Departures) -> Floats:
         return self.figures[DEPARTURE.mean] - other.figures[DEPARTURE.mean]
 
@@ -61,6 +66,7 @@ def with_imposed(
     figures = {name: values.copy() for name, values in before.figures.items()}
     for name, change in changes.items():
         figures[name][chosen] = (figures[name][chosen] + change).clip(max=1 if name.startswith("p_") else None)
+    keep_to_holds(DEPARTURE, figures, holds)
     return Departures(replace(whole, survival=survival, shift=shift), figures)
 
 

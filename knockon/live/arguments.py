@@ -40,5 +40,8 @@ class FlightName:
             raise UserError(f"{text!r} is not a flight: write it as AA100, or with its origin as AA100:JFK")
         return cls(IATA_CODES.get(match[1], match[1]), int(match[2]), match[3] and airport_code(match[3]))
 
+    def is_of(self, carrier: str, origin: str) -> bool:
+        return carrier == self.carrier and self.origin in (None, origin)
+
     def __str__(self) -> str:
         return f"{self.carrier}{self.number}{f':{self.origin}' if self.origin else ''}"

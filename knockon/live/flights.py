@@ -1,7 +1,6 @@
 """Make `flights` as it stood at the moment of a live forecast: the user's file, and the stored history around it."""
 
 from datetime import date, datetime, timedelta
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
 from knockon.live.feed import make_given_flights
-from knockon.live.feed_file import FeedFile, read_feed
+from knockon.live.feed_file import FeedFile
 from knockon.live.notes import listed
 from knockon.months import month_of, shift
 from knockon.rules import HISTORY_READ_DAYS, OFFSET_DAYS
@@ -33,17 +32,19 @@ LONGEST_GAP_MONTHS = 12
 USUAL_TAXI_MIN = 15
 
 
-def load_from_file(home: Home, db: DuckDBPyConnection, path: Path, as_of: datetime) -> tuple[pa.Table, list[str]]:
+def load_from_file(
+    home: Home, db: DuckDBPyConnection, feed: FeedFile, name: str, as_of: datetime
+) -> tuple[pa.Table, list[str]]:
     """Make `given_flights` and `flights`. Returns the user's own columns by `source_row`, and notes for the user."""
-    first_day, feed = first_day_of(as_of), read_feed(home, path)
+    first_day = first_day_of(as_of)
     feed = FeedFile(
         feed.rows.filter(pc.field("day").is_null() | (pc.field("day") >= _history_start(first_day))), feed.notes
     )
     earliest, last_day = pc.min(feed.rows["day"]).as_py(), pc.max(feed.rows["day"]).as_py()
     if last_day is None or last_day < first_day:
-        raise UserError(f"{path.name} has no flight left to depart at {as_of:%Y-%m-%d %H:%M} UTC: check --as-of")
+        raise UserError(f"{name} has no flight left to depart at {as_of:%Y-%m-%d %H:%M} UTC: check --as-of")
     if (last_day - as_of.date()).days > MOST_DAYS_AHEAD:
-        raise UserError(f"{path.name} runs to {last_day}, over the limit of {MOST_DAYS_AHEAD} days after --as-of")
+        raise UserError(f"{name} runs to {last_day}, over the limit of {MOST_DAYS_AHEAD} days after --as-of")
 
     clean, notes = clean_flights(db, [feed.rows], (earliest, last_day), is_live=True), list(feed.notes)
     db.register("cleaned_flights", clean.kept)

@@ -1,5 +1,6 @@
 """Forecast every flight that has not arrived, with the pipeline's own feature queries and the default model."""
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -16,11 +17,14 @@ from knockon.errors import UserError
 from knockon.live import aircraft, flights
 from knockon.live.aircraft import Departures
 from knockon.live.features import connect_at, live_features, time_zones
+from knockon.live.feed_file import read_feed
 from knockon.live.notes import input_notes, model_notes
 from knockon.live.weather import LiveWeather
+from knockon.models.default.distribution import Distribution
 from knockon.models.default.offsets import Offsets
 from knockon.models.inputs import Floats, numbers
-from knockon.storage.database import fetch_table
+from knockon.schema.live import PLAN_CHANGES
+from knockon.storage.database import create_view, fetch_table, with_declared_columns
 from knockon.storage.home import Home
 from knockon.training.datasets import prediction_rows
 from knockon.training.models import default_scoring
@@ -48,10 +52,19 @@ class LiveForecast:
     own_columns: pa.Table
     time_zones: dict[str, str]
     notes: list[str]
+    arrived: pa.Table  # the flights of the past hours
+    # Forecasts the same file again, with the rows of `plan_changes`. Stored flights cannot be replanned.
+    replan: Callable[[pa.Table], LiveForecast] | None = None
+
+    def with_plan(self, changes: pa.Table) -> LiveForecast:
+        assert self.replan
+        return self.replan(changes)
 
     @cached_property
     def departures(self) -> tuple[Departures, Departures]:
         """The model's own forecast, and that with the file's estimates."""
+        if not self.rows.num_rows:
+            return Departures.none(), Departures.none()
         by_model = Departures.of(self.model.departure(self.rows, self.offsets.logit))
         return by_model, aircraft.with_estimates(self.rows, by_model)
 
@@ -74,13 +87,18 @@ class LiveForecast:
 
     @cached_property
     def arrivals(self) -> pa.Table:
-        """For the flights under way. An estimate in the file becomes the median, unless that has passed."""
-        if not (self.airborne.num_rows and self.model.en_route):
-            return self._described(self.airborne, {})
+        """For the flights under way."""
+        is_forecast = self.airborne.num_rows and self.model.en_route
+        return self._described(self.airborne, self.arrival_under_way.summary() if is_forecast else {})
+
+    @cached_property
+    def arrival_under_way(self) -> Distribution:
+        """An estimate in the file becomes the median, unless that has passed."""
+        assert self.model.en_route
         arrival = self.model.en_route.arrival_under_way(self.airborne)
         change = np.nan_to_num(numbers(self.airborne, "est_arr_delay_min") - arrival.quantile(0.5))
         change = np.maximum(change, arrival.shift + arrival.floor - arrival.quantile(0.1))
-        return self._described(self.airborne, replace(arrival, shift=arrival.shift + change).summary())
+        return replace(arrival, shift=arrival.shift + change)
 
     def similar_cases(self, chosen: np.ndarray | list[int], predictions: pa.Table) -> list[pa.Table]:
         """For some of `rows`, the most similar of the model's stored cases that had left by the forecast's moment."""
@@ -102,10 +120,22 @@ def from_file(
 ) -> LiveForecast:
     if latest_version(home, DEFAULT.name) is None:
         raise UserError(f"{home.root} has no default model: train one with `knockon run`, or give --home")
-    with ThreadPoolExecutor(1) as pool, connect_at(home, as_of) as db:
+    # The file and the weather are read once, so that a changed plan is compared with the same facts.
+    weather = LiveWeather(home, source, fetch_weather)
+
+    def forecast(changes: pa.Table | None) -> LiveForecast:
+        with connect_at(home, as_of) as db:
+            if changes is None:
+                create_view(db, "plan_changes", with_declared_columns(PLAN_CHANGES))
+            else:
+                db.register("plan_changes", changes)
+            own_columns, notes = flights.load_from_file(home, db, feed, path.name, as_of)
+            return replace(_forecast(home, db, as_of, weather, own_columns, notes), replan=forecast)
+
+    with ThreadPoolExecutor(1) as pool:
         pool.submit(default_scoring.import_libraries)  # they take most of a second, which passes while the queries run
-        own_columns, notes = flights.load_from_file(home, db, path, as_of)
-        return _forecast(home, db, as_of, LiveWeather(home, source, fetch_weather), own_columns, notes)
+        feed = read_feed(home, path)
+        return forecast(None)
 
 
 def from_warehouse(home: Home, as_of: datetime, day: date) -> LiveForecast:
@@ -141,8 +171,9 @@ def _forecast(
     notes += model_notes(version, model, as_of) + weather.notes + input_notes(db, waiting, model)
     under_way, offsets = allowed.filter(~IS_WAITING), corrected.offsets(waiting)
     stopped, settled = with_version(stopped, version), fetch_table(db, "live/settled_departures")
+    arrived, zones = fetch_table(db, "live/arrived_flights"), time_zones(db)
     return LiveForecast(
-        as_of, version, model, waiting, offsets, under_way, stopped, settled, own_columns, time_zones(db), notes
+        as_of, version, model, waiting, offsets, under_way, stopped, settled, own_columns, zones, notes, arrived
     )
 
 

@@ -38,16 +38,18 @@ class LiveWeather:
     source: Path | None = None
     is_fetched: bool = False
     notes: list[str] = field(default_factory=list)  # for the user, once it is loaded
+    _files: dict[datetime, list[tuple[Kind, ParsedFile]]] = field(default_factory=dict)  # by moment
 
     def load(self, db: DuckDBPyConnection, since: datetime, as_of: datetime) -> None:
         """For cutoffs from `since` on."""
         home, days = self.home, (since.date(), as_of.date())
-        paths, files = files_under(home, self.source) if self.source else [], list[tuple[Kind, ParsedFile]]()
+        paths = files_under(home, self.source) if self.source else []
         flown = [code for (code,) in fetch_rows(db, "live/given_airports") if code in airports()]
-        if self.is_fetched:
-            files, failures = fetch_weather(home.settings, flown, as_of)
+        if as_of not in self._files:
+            fetched, failures = fetch_weather(home.settings, flown, as_of) if self.is_fetched else ([], [])
             self.notes.extend(failures)
-        files += self._read(paths, since, as_of)
+            self._files[as_of] = fetched + self._read(paths, since, as_of)
+        files = self._files[as_of]
         reports, tafs = ([file for each, file in files if each == kind] for kind in ("weather", "tafs"))
 
         stations = [station for file in reports for station in file.stations]

@@ -1,75 +1,153 @@
-"""What-if: delays added to flights, and airports held for a period."""
+"""What-if: delays, holds and ground stops, cancellations, and swaps of aircraft."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from knockon.errors import UserError
-from knockon.live.aircraft import with_imposed
+from knockon.live.aircraft import Departures, with_imposed
 from knockon.live.arguments import FlightName, parse_time
 from knockon.live.forecast import LiveForecast, with_first_reason
+from knockon.live.replan import Plan, find_flight, next_named
 from knockon.models.default.what_if import Hold
+from knockon.schema import KEY
 from knockon.sources.airports import airport_code
 
 LONGEST_MIN = 1440
 WHAT_IF_COLUMNS = ("p_late_before", "delay_p50_before_min", "added_min")
 
 
+class Stop(NamedTuple):
+    """No flight leaves in the period if its `end`, which is origin or dest, is the airport."""
+
+    start: datetime
+    until: datetime
+    end: str
+    airport: str
+
+
+class Outcome(NamedTuple):
+    live: LiveForecast  # of the plan with its cancellations and swaps
+    departures: Departures
+    predictions: pa.Table  # in the order of `live.rows`
+
+
 @dataclass(frozen=True)
 class Scenario:
-    delays: list[tuple[FlightName, int]]
-    holds: list[tuple[str, datetime, datetime]]
+    delays: Sequence[tuple[FlightName, int]] = ()
+    stops: Sequence[Stop] = ()
+    cancellations: Sequence[FlightName] = ()
+    swaps: Sequence[tuple[FlightName, FlightName]] = ()
 
     @classmethod
-    def parse(cls, delays: Sequence[str], holds: Sequence[str], as_of: datetime) -> Scenario:
+    def parse(
+        cls,
+        as_of: datetime,
+        delay: Sequence[str] = (),
+        hold: Sequence[str] = (),
+        ground_stop: Sequence[str] = (),
+        cancel: Sequence[str] = (),
+        swap: Sequence[str] = (),
+    ) -> Scenario:
+        stops = [_parse_stop("--hold", "origin", text, as_of) for text in hold]
+        stops += [_parse_stop("--ground-stop", "dest", text, as_of) for text in ground_stop]
         return cls(
-            [_parse_delay(text) for text in delays],
-            sorted((_parse_hold(text, as_of) for text in holds), key=lambda hold: hold[1]),
+            [*map(_parse_delay, delay)], sorted(stops), [*map(FlightName.parse, cancel)], [*map(_parse_swap, swap)]
         )
 
-    def apply(self, live: LiveForecast, forecasts: pa.Table) -> pa.Table:
-        """The forecasts under the scenario, with the columns in WHAT_IF_COLUMNS added."""
-        rows, added = live.rows, np.zeros(live.rows.num_rows)
+    def __bool__(self) -> bool:
+        return any(vars(self).values())
+
+    def still_open(self, rows: pa.Table, earlier_rows: pa.Table) -> Scenario:
+        """Without what has been overtaken. A name must not move on to the next day's flight of that number."""
+
+        def is_waiting(name: FlightName) -> bool:
+            now, then = next_named(rows, name), next_named(earlier_rows, name)
+            return (
+                now is not None
+                and then is not None
+                and rows.select(KEY)[now : now + 1] == earlier_rows.select(KEY)[then : then + 1]
+            )
+
+        return Scenario(
+            [each for each in self.delays if is_waiting(each[0])],
+            [each for each in self.stops if each.airport in rows[each.end].to_numpy()],
+            [*filter(is_waiting, self.cancellations)],
+            [pair for pair in self.swaps if all(map(is_waiting, pair))],
+        )
+
+    def apply(self, live: LiveForecast) -> Outcome:
+        """Unless nothing is imposed, the predictions have the columns in WHAT_IF_COLUMNS too."""
+        if not self:
+            return Outcome(live, live.departures[1], live.predictions())
+        cancelled = {find_flight(live.rows, name) for name in self.cancellations}
+        for name, _ in self.delays:
+            if find_flight(live.rows, name) in cancelled:
+                raise UserError(f"{name} cannot be both delayed and cancelled")
+        for stop in self.stops:
+            if stop.airport not in live.rows[stop.end].to_numpy():
+                raise UserError(
+                    f"no flight is left to depart {'from' if stop.end == 'origin' else 'for'} {stop.airport}"
+                )
+        replanned = self._replanned(live)
+        if not replanned.rows.num_rows:
+            empty = pa.array([], pa.float32())
+            return Outcome(replanned, replanned.departures[1], _with_columns(replanned.predictions(), [empty] * 3))
+        departures, forecasts = self._imposed(replanned)
+        keys = (zip(*(each.rows[name].to_pylist() for name in KEY), strict=True) for each in (live, replanned))
+        place = {key: index for index, key in enumerate(next(keys))}
+        earlier = [place[key] for key in next(keys)]
+        before = {name: values[earlier] for name, values in live.departures[1].figures.items()}
+        added = departures.figures["delay_mean_min"] - before["delay_mean_min"]
+        return Outcome(
+            replanned, departures, _with_columns(forecasts, [before["p_late"], before["delay_p50_min"], added])
+        )
+
+    def _replanned(self, live: LiveForecast) -> LiveForecast:
+        if not (self.swaps or self.cancellations):
+            return live
+        plan = Plan(live.rows)
+        for one, other in self.swaps:
+            plan.swap(find_flight(live.rows, one), find_flight(live.rows, other))
+        plan.cancel([find_flight(live.rows, name) for name in self.cancellations])
+        replanned = live.with_plan(plan.changes())
+        return replace(replanned, notes=replanned.notes + plan.notes)
+
+    def _imposed(self, live: LiveForecast) -> tuple[Departures, pa.Table]:
+        rows, added, forecasts = live.rows, np.zeros(live.rows.num_rows), live.predictions()
         for name, minutes in self.delays:
-            added[_find_flight(rows, name)] += minutes
-        sched_dep, origin = rows["sched_dep_utc"].to_numpy(), rows["origin"].to_numpy()
+            added[find_flight(rows, name)] += minutes
         holds = []
-        for airport, *period in self.holds:
-            if airport not in origin:
-                raise UserError(f"no flight is left to depart from {airport}")
-            start, end = ((np.datetime64(moment) - sched_dep) / np.timedelta64(1, "m") for moment in period)
-            holds.append(Hold(origin == airport, start, end))
+        for stop in self.stops:
+            start, end = (
+                (np.datetime64(each) - rows["sched_dep_utc"].to_numpy()) / np.timedelta64(1, "m") for each in stop[:2]
+            )
+            # A flight that is due out in the period does not slip away early.
+            holds.append(
+                Hold(rows[stop.end].to_numpy() == stop.airport, np.where((start <= 0) & (end > 0), -np.inf, start), end)
+            )
         _, estimated = live.departures
         after = with_imposed(rows, estimated, added, np.full(rows.num_rows, np.nan), holds)
-        extra = after.minutes_over(estimated)
-
-        columns = {name: forecasts[name] for name in forecasts.column_names}
+        if after is estimated:
+            return after, forecasts
+        extra, columns = after.minutes_over(estimated), {name: forecasts[name] for name in forecasts.column_names}
         # Rounding errors must not change a flight that nothing was imposed on, or lower any forecast.
         changed = {
             name: np.where(extra > 0, np.maximum(values, columns[name]), columns[name])
             for name, values in live.figures(after).items()
         }
-        reasons = with_first_reason(forecasts["reasons"], "the what-if", extra)
-        before = {"p_late_before": forecasts["p_late"], "delay_p50_before_min": forecasts["delay_p50_min"]}
-        return pa.table(columns | changed | before | {"added_min": extra, "reasons": reasons})
+        return after, pa.table(
+            columns | changed | {"reasons": with_first_reason(forecasts["reasons"], "the what-if", extra)}
+        )
 
 
-def _find_flight(rows: pa.Table, name: FlightName) -> int:
-    if (found := next_named(rows, name)) is None:
-        raise UserError(f"{name} is not among the flights that have yet to depart")
-    return found
-
-
-def next_named(rows: pa.Table, name: FlightName, day: date | None = None) -> int | None:
-    """The row of the first departure by that name."""
-    is_named = (rows["carrier"].to_numpy() == name.carrier) & (rows["flight_number"].to_numpy() == name.number)
-    is_named &= rows["flight_date"].to_numpy() == np.datetime64(day) if day else True
-    found = np.flatnonzero(is_named & (rows["origin"].to_numpy() == name.origin if name.origin else True))
-    return int(found[rows["sched_dep_utc"].to_numpy()[found].argmin()]) if len(found) else None
+def _with_columns(forecasts: pa.Table, values: Sequence[object]) -> pa.Table:
+    return pa.table([*forecasts.columns, *values], [*forecasts.column_names, *WHAT_IF_COLUMNS])
 
 
 def _parse_delay(text: str) -> tuple[FlightName, int]:
@@ -79,17 +157,23 @@ def _parse_delay(text: str) -> tuple[FlightName, int]:
     return FlightName.parse(match[1]), int(match[2])
 
 
-def _parse_hold(text: str, as_of: datetime) -> tuple[str, datetime, datetime]:
+def _parse_swap(text: str) -> tuple[FlightName, FlightName]:
+    if len(names := re.split("[=,]", text)) != 2:
+        raise UserError(f"--swap {text!r}: write it as FLIGHT=FLIGHT, such as AA100=AA211")
+    return FlightName.parse(names[0]), FlightName.parse(names[1])
+
+
+def _parse_stop(option: str, end: str, text: str, as_of: datetime) -> Stop:
     match = re.fullmatch(r"(\w{3,4}) *= *(.+)/(.+)", text.strip())
     if not match:
-        raise UserError(f"--hold {text!r}: write it as AIRPORT=FROM/UNTIL in UTC, such as ORD=19:00/21:00")
+        raise UserError(f"{option} {text!r}: write it as AIRPORT=FROM/UNTIL in UTC, such as ORD=19:00/21:00")
     start = _parse_clock_or_time(match[2], as_of - timedelta(hours=6))
-    end = _parse_clock_or_time(match[3], start)
-    if not timedelta() < end - start <= timedelta(minutes=LONGEST_MIN) or end <= as_of:
+    until = _parse_clock_or_time(match[3], start)
+    if not timedelta() < until - start <= timedelta(minutes=LONGEST_MIN) or until <= as_of:
         raise UserError(
-            f"--hold {text!r}: the period must last at most 24 hours, and end after its start and after --as-of"
+            f"{option} {text!r}: the period must last at most 24 hours, and end after its start and after --as-of"
         )
-    return airport_code(match[1]), start, end
+    return Stop(start, until, end, airport_code(match[1]))
 
 
 def _parse_clock_or_time(text: str, after: datetime) -> datetime:

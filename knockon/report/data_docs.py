@@ -3,9 +3,11 @@
 Great Expectations' own pages load their styles from the network, and would show only the extremes that it was given.
 """
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from knockon.report.rendering import render
 from knockon.schema import TABLES, Table
 from knockon.schema.expectations import EXPECTATIONS
 from knockon.schema.marts import QUALITY_WARNINGS
@@ -23,15 +25,12 @@ def page_of(home: Home, month: str) -> Path:
 
 
 def build(home: Home) -> None:
-    import jinja2
-
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    template = environment.from_string(Path(__file__).with_name("data_docs.html").read_text("utf-8"))
+    page_with = partial(render, "data_docs.html")
     notice = SIMULATED_NOTICE if home.is_simulated else ""
     with home.lock("data-docs"):
         months = _months(home)
-        pages = {page_of(home, month["name"]): template.render(month=month, notice=notice) for month in months}
-        pages[home.data_docs / "index.html"] = template.render(months=months, tables=CHECKED, notice=notice)
+        pages = {page_of(home, month["name"]): page_with(month=month, notice=notice) for month in months}
+        pages[home.data_docs / "index.html"] = page_with(months=months, tables=CHECKED, notice=notice)
         for path, page in pages.items():
             if not path.exists() or path.read_bytes() != page.encode():
                 write_text(path, page)

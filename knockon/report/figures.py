@@ -39,14 +39,24 @@ def axis(title: str = "", **more: Any) -> Figure:
     return {
         "title": {"text": title, "standoff": 8},
         "automargin": True,
+        "fixedrange": True,
         "gridcolor": "#eceff2",
         "zerolinecolor": "#c5cbd2",
     } | more
 
 
-def figure(title: str, traces: Sequence[Figure], x: Figure, y: Figure, is_wide: bool = False, **layout: Any) -> Figure:
+def figure(
+    title: str,
+    traces: Sequence[Figure],
+    x: Figure,
+    y: Figure,
+    note: str = "",
+    is_wide: bool = False,
+    height: int = 330,
+    **layout: Any,
+) -> Figure:
     common = {
-        "height": 330,
+        "dragmode": False,  # or else a swipe on a phone zooms the chart, and the page cannot be scrolled
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
         "font": {"family": "system-ui, sans-serif", "size": 12, "color": "#24292f"},
         "colorway": PALETTE,
@@ -54,4 +64,11 @@ def figure(title: str, traces: Sequence[Figure], x: Figure, y: Figure, is_wide: 
         "xaxis": x,
         "yaxis": y,
     }
-    return {"title": title, "is_wide": is_wide, "data": list(traces), "layout": common | layout}
+    return {
+        "title": title,
+        "note": note,
+        "is_wide": is_wide,
+        "height": height,
+        "data": list(traces),
+        "layout": common | layout,
+    }

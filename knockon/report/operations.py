@@ -1,12 +1,12 @@
 """Charts of what happened."""
 
+import math
 from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 
 from knockon.report.figures import (
     BLUE,
     GREEN,
-    GREY,
     ORANGE,
     RED,
     Figure,
@@ -22,8 +22,13 @@ from knockon.report.figures import (
 from knockon.sources.airports import airports as known_airports
 
 ROLES = {"generating": RED, "passing_on": ORANGE, "absorbing": GREEN}
-NAMED_AIRPORTS = 14
+NAMED_AIRPORTS, BUSIEST = 14, 30
+NEAR_DEGREES = 0.7  # closer airports overlap on the map
 BANDS = ["001-015", "016-030", "031-060", "061-090", "091-120"]
+
+
+def date_axis(days: int) -> Figure:
+    return axis(type="date") | ({"dtick": 86_400_000, "tickformat": "%a %-d %b"} if days < 15 else {})
 
 
 def timeline(days: Sequence[Row], events: Sequence[Row]) -> Figure:
@@ -42,7 +47,7 @@ def timeline(days: Sequence[Row], events: Sequence[Row]) -> Figure:
         | {"line": {"width": 0}, "name": "Extreme event", "showlegend": event is events[0]}
         for event in events
     ]
-    x = axis(type="date") | ({"dtick": 86_400_000, "tickformat": "%a %-d %b"} if len(days) < 15 else {})
+    x = date_axis(len(days))
     y = axis("Share of scheduled flights", tickformat=".0%")
     return figure(
         "Day by day", traces, x, y, is_wide=True, barmode="stack", shapes=shapes, bargap=0.15 if len(days) < 100 else 0
@@ -72,8 +77,17 @@ def sources(airports: Sequence[Row]) -> Figure:
     hours = [round(row["knock_on_min"] / 60, 1) for row in top]
     trace = bars("", hours, column(top, "airport"), ORANGE, orientation="h")
     return figure(
-        "Where knock-on delay began", [trace], axis("Hours of delay to later legs"), axis(type="category", dtick=1)
+        "Where inherited delay began", [trace], axis("Hours of delay to later flights"), axis(type="category", dtick=1)
     )
+
+
+def new_delay(airports: Sequence[Row]) -> Figure:
+    """Among the busiest, since one bad day would put a small airport at the top."""
+    top = sorted(airports[:BUSIEST], key=lambda row: row["generated_min"] / row["departures"])[-12:]
+    minutes = [round(row["generated_min"] / row["departures"], 1) for row in top]
+    trace = bars("", minutes, column(top, "airport"), BLUE, orientation="h")
+    title = f"Most new delay, among the {len(airports[:BUSIEST])} busiest airports"
+    return figure(title, [trace], axis("New minutes per departure"), axis(type="category", dtick=1))
 
 
 def _map_position(latitude: float, longitude: float) -> tuple[float, float]:
@@ -85,6 +99,27 @@ def _map_position(latitude: float, longitude: float) -> tuple[float, float]:
         scale = 1 if latitude > 18 else 0.06  # the Pacific islands are drawn close to Hawaii
         return 23.5 + (latitude - 20.5) * scale, -107 + (east + 157) * scale
     return (latitude + 5.5, east - 8) if latitude < 20 else (latitude, east)
+
+
+def _neighbourhoods(airports: Sequence[Row]) -> list[list[Row]]:
+    """Airports that overlap on the map share one label, the busiest first, since no pointer could tell them apart."""
+    groups: list[list[Row]] = []
+    places: list[tuple[float, float]] = []
+    for row in airports:
+        place = _map_position(row["latitude"], row["longitude"])
+        near = next(
+            (group for group, at in zip(groups, places, strict=True) if math.dist(at, place) < NEAR_DEGREES), []
+        )
+        if not near:
+            groups.append(near)
+            places.append(place)
+        near.append(row)
+    return groups
+
+
+def _summary(row: Row) -> str:
+    each = row["generated_min"] / row["departures"]
+    return f"{text(row['airport'])}: {row['departures']:,} departures, {each:.1f} new minutes each"
 
 
 def airport_map(airports: Sequence[Row]) -> Figure:
@@ -104,21 +139,24 @@ def airport_map(airports: Sequence[Row]) -> Figure:
         sizes = [round(5 + 30 * (row["departures"] / most) ** 0.5, 1) for row in rows]
         traces.append(
             points([(row["latitude"], row["longitude"]) for row in rows])
-            | {"mode": "markers", "name": role.replace("_", " ").capitalize(), "hoverinfo": "text"}
+            | {"mode": "markers", "name": role.replace("_", " ").capitalize(), "hoverinfo": "skip"}
             | {"marker": {"color": colour, "size": sizes, "opacity": 0.75, "line": {"color": "white", "width": 1}}}
-            | {
-                "hovertext": [
-                    f"{text(row['airport'])}: {row['departures']:,} departures, "
-                    f"{row['generated_min'] / row['departures']:.1f} new minutes each"
-                    for row in rows
-                ]
-            }
         )
+    groups = _neighbourhoods(airports)
+    traces.append(
+        points([(group[0]["latitude"], group[0]["longitude"]) for group in groups])
+        | {"mode": "markers", "marker": {"opacity": 0, "color": "white"}, "showlegend": False, "hoverinfo": "text"}
+        | {"hovertext": ["<br>".join(map(_summary, group)) for group in groups]}
+    )
     labels = {"mode": "text", "text": column(named, "airport"), "hoverinfo": "skip", "showlegend": False}
     traces.append(points([(row["latitude"], row["longitude"]) for row in named]) | labels)
     x, y = axis(visible=False, range=[-126, -66]), axis(visible=False, range=[21, 50], scaleanchor="x", scaleratio=1.25)
     legend = {"orientation": "h", "y": 1.01, "yanchor": "bottom", "itemsizing": "constant"}
-    return figure("Airports by role, sized by departures", traces, x, y, is_wide=True, height=520, legend=legend)
+    note = (
+        "An airport is generating if it adds more new delay per departure than the network does, passing on if more of "
+        "the delay that comes in goes out again, and absorbing if neither."
+    )
+    return figure("Airports by role, sized by departures", traces, x, y, note, is_wide=True, height=520, legend=legend)
 
 
 def absorption(title: str, curves: Sequence[Row], by: str, most: int = 6) -> Figure:
@@ -131,6 +169,9 @@ def absorption(title: str, curves: Sequence[Row], by: str, most: int = 6) -> Fig
             name.replace("_", " "),
             [BANDS.index(row["inbound_band"]) for row in rows],
             column(rows, "absorbed_min"),
+            marker={"size": [round(3.5 * math.log10(row["turns"]), 1) + 1 for row in rows]},
+            hovertext=[f"{row['absorbed_min']} min, over {row['turns']:,} turns" for row in rows],
+            hoverinfo="name+text",
             **style,
         )
 
@@ -138,30 +179,7 @@ def absorption(title: str, curves: Sequence[Row], by: str, most: int = 6) -> Fig
         *(curve(name, groups[name]) for name in largest),
         curve("All", network, line={"color": "black", "dash": "dot"}),
     ]
-    labels = ["-".join(str(int(end)) for end in band.split("-")) for band in BANDS]
-    x = axis("Minutes late coming in", tickvals=list(range(len(BANDS))), ticktext=labels)
+    turns = {row["inbound_band"]: row["turns"] for row in network}
+    labels = [f"{'-'.join(str(int(end)) for end in band.split('-'))}<br>({turns.get(band, 0):,})" for band in BANDS]
+    x = axis("Minutes late coming in (all turns)", tickvals=list(range(len(BANDS))), ticktext=labels)
     return figure(title, traces, x, axis("Minutes made up on the ground"))
-
-
-def aircraft_day(legs: Sequence[Row]) -> Figure:
-    """A time-space diagram."""
-
-    def path(name: str, start: str, end: str, **style: object) -> Figure:
-        stops = [
-            (leg[moment], text(leg[place]), leg) for leg in legs for moment, place in ((start, "origin"), (end, "dest"))
-        ]
-        labels = [
-            text(f"{leg['carrier']}{leg['flight_number']} left {leg['dep_delay_min']:+} min") for _, _, leg in stops
-        ]
-        return line(name, [stop[0] for stop in stops], [stop[1] for stop in stops], line=style, hovertext=labels)
-
-    first = legs[0]
-    title = (
-        f"{first['carrier']} {first['tail']} on {first['flight_date']}: {first['day_inherited_min']:,.0f} "
-        "inherited minutes"
-    )
-    traces = [
-        path("Scheduled", "sched_dep_utc", "sched_arr_utc", color=GREY, dash="dot"),
-        path("Flown", "dep_utc", "arr_utc", color=RED),
-    ]
-    return figure(title, traces, axis("UTC", type="date", tickformat="%H:%M"), axis(type="category"), height=250)

@@ -2,13 +2,12 @@
 
 import base64
 import gzip
-import json
 from pathlib import Path
 from typing import Any
 
 from knockon.errors import UserError
 from knockon.months import as_ranges, first_day, last_day, shift
-from knockon.rules import LATE_MIN
+from knockon.report.rendering import render
 from knockon.schema.marts import DAILY_CARRIERS
 from knockon.storage import warehouse
 from knockon.storage.database import fetch_table, prepare, span_of_days
@@ -21,14 +20,19 @@ END = b"</html>"
 PERIOD_QUERIES = (
     "report/days",
     "report/events",
+    "report/punctuality",
+    "report/daily_shares",
     "report/hours",
     "report/airports",
     "report/absorption_curves",
     "report/aircraft_days",
+    "report/weather",
     "report/accuracy",
     "report/stale",
 )
 SCORED_MONTH_QUERIES = ("report/probability_bins", "report/importances")
+FLIGHTS_CREDIT = "the flight records of the US Bureau of Transportation Statistics"
+WEATHER_CREDIT = "NOAA's weather reports"
 
 
 def latest_period(home: Home) -> list[str]:
@@ -48,12 +52,11 @@ def build(home: Home, months: list[str], target: Path) -> bool:
         page = target.read_bytes()
         if page.startswith(stamp.encode()) and page.rstrip().endswith(END):
             return False
-    write_text(target, stamp + render(home, months))
+    write_text(target, stamp + _page(home, months))
     return True
 
 
-def render(home: Home, months: list[str]) -> str:
-    import jinja2
+def _page(home: Home, months: list[str]) -> str:
     from plotly.offline import get_plotlyjs
 
     from knockon.report.sections import sections
@@ -62,26 +65,31 @@ def render(home: Home, months: list[str]) -> str:
     if not data["days"]:
         raise UserError(f"the warehouse has no flights from {months[0]} to {months[-1]}")
     parts = sections(data)
-    template = jinja2.Environment(autoescape=True).from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
-    return template.render(
-        period=f"{data['days'][0]['flight_date']} to {data['days'][-1]['flight_date']}",
+    has_weather = data["weather"] or any(row["weather"] not in (None, "unknown") for row in data["absorption_curves"])
+    return render(
+        "report.html",
+        title=f"Flight delays, {data['days'][0]['flight_date']} to {data['days'][-1]['flight_date']}",
         notice=SIMULATED_NOTICE if home.is_simulated else "",
+        sources=[] if home.is_simulated else [FLIGHTS_CREDIT, *([WEATHER_CREDIT] if has_weather else [])],
         stale_months=as_ranges([row["month"] for row in data["stale"]]),
-        late_min=LATE_MIN,
         sections=parts,
-        figures=json.loads(json.dumps([figure for part in parts for figure in part.figures], default=str)),
+        data={
+            "figures": [figure for part in parts for figure in part.figures],
+            "tables": [table for part in parts for table in part.tables],
+            "focus": next((part.focus for part in parts if part.focus), None),
+        },
         # Plotly alone is nearly 5 MB. Every current browser can unzip it.
         library=base64.b64encode(gzip.compress(get_plotlyjs().encode(), 6, mtime=0)).decode(),
     )
 
 
 def _read(home: Home, months: list[str]) -> dict[str, list[dict[str, Any]]]:
-    from knockon.sources.airports import airports_table
+    from knockon.sources.names import named_airports
 
     with warehouse.read(home) as db:
         db.execute("use memory; set search_path = 'memory,warehouse'")
         prepare(db, **span_of_days(first_day(months[0]), last_day(months[-1])))
-        db.register("airports", airports_table())
+        db.register("named_airports", named_airports())
         data = {Path(name).name: fetch_table(db, name).to_pylist() for name in PERIOD_QUERIES}
         if data["accuracy"]:
             scored_from = first_day(data["accuracy"][0]["month"])

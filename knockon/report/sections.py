@@ -1,32 +1,43 @@
-"""The report's four questions, each with its answer in words and its charts."""
+"""The report's parts, and those of them that say what happened."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from knockon.report import operations
+from knockon.report.aircraft_days import aircraft_day
+from knockon.report.figures import Row, column, grouped
+from knockon.report.operations import BUSIEST
+from knockon.report.punctuality import punctuality
+from knockon.report.section import Data, Heading, Section, table
+from knockon.report.trust import trust
+from knockon.rules import EXTREME_MIN, LATE_MIN
 
-from knockon.report import accuracy, operations
-from knockon.report.figures import Figure, Row, column, grouped
-from knockon.rules import LATE_MIN
-from knockon.training.registry import MODELS
-
-Data = Mapping[str, Sequence[Row]]
-BUSIEST = 30
-
-
-@dataclass(frozen=True)
-class Section:
-    question: str
-    answer: str
-    figures: list[Figure] = field(default_factory=list)
-    table: list[list[str]] = field(default_factory=list)  # the first row is the header
-    note: str = ""
+CAUSES = {
+    "carrier": "the carrier",
+    "nas": "the airspace system",
+    "late_aircraft": "late aircraft",
+    "section_511b": "outside the carrier's control",
+    None: "not reported",
+}
+EVENT_HEADINGS: list[Heading] = [
+    ("days", "Days", "text"),
+    ("airports", "Worst airports", "text"),
+    ("cause", "Main cause", "text"),
+    ("recovery_days", "Recovery days", "whole"),
+    ("extra_hours", "Extra hours late", "whole"),
+    ("excess_cancellations", "Extra cancellations", "whole"),
+    ("cost_millions", "Cost, $ million", "tenths"),
+]
+WEATHER_HEADINGS: list[Heading] = [
+    ("weather", "Weather at departure", "text"),
+    ("flights", "Flights", "whole"),
+    ("late_share", "Left late", "percent"),
+    ("cancelled_share", "Cancelled", "percent"),
+    ("extra_hours", "Extra hours late", "whole"),
+    ("extra_cancellations", "Extra cancellations", "whole"),
+]
 
 
 def sections(data: Data) -> list[Section]:
-    return [_period(data), *([_delay_sources(data), _absorption(data)] if data["airports"] else []), _accuracy(data)]
-
-
-def _formatted(value: float | None, style: str) -> str:
-    return "" if value is None else format(value, style)
+    propagation = [_delay_sources(data), _absorption(data)] if data["airports"] else []
+    return [_period(data), punctuality(data), *propagation, *([_weather(data)] if data["weather"] else []), trust(data)]
 
 
 def _period(data: Data) -> Section:
@@ -41,26 +52,27 @@ def _period(data: Data) -> Section:
         f"Departures lost {minutes / 60:,.0f} hours. The worst day was {worst['flight_date']}"
         f"{f'. Extreme events: {len(events)}' if events else '; no day was extreme'}."
     )
-    table = [
-        [
-            " to ".join(sorted({str(event["first_day"]), str(event["last_day"])})),
-            event["airports"],
-            event["main_cause"] or "not reported",
-            _formatted(event["excess_late_min"] and event["excess_late_min"] / 60, ",.0f"),
-            _formatted(event["excess_cancellations"], ","),
-            _formatted(event["cost_usd"] and event["cost_usd"] / 1e6, ",.1f"),
-        ]
-        for event in events
-    ]
-    header = ["Event", "Worst airports", "Main cause", "Extra hours late", "Extra cancellations", "Cost, $ million"]
-    note = "Extra is against the median ordinary day nearby. Cost uses the prices assumed in the settings."
-    return Section(
-        "How did the period go?",
-        answer,
-        [operations.timeline(days, events)],
-        [header, *table] if table else [],
-        note if table else "",
-    )
+    tables = []
+    if events:
+        note = (
+            f"An extreme event is a run of days with far more cancellations, or delays over {EXTREME_MIN // 60} hours, "
+            "than the weeks around it. Extra is against an ordinary day nearby, and includes the days that it took to "
+            "recover."
+        )
+        if events[0]["delay_minute_usd"] is not None:
+            minute, cancellation = events[0]["delay_minute_usd"], events[0]["cancellation_usd"]
+            note += f" Cost assumes ${minute:,g} a minute of delay and ${cancellation:,.0f} a cancellation."
+        tables.append(table("Extreme events", EVENT_HEADINGS, [_event_row(event) for event in events], note))
+    return Section("How did the period go?", answer, [operations.timeline(days, events)], tables)
+
+
+def _event_row(event: Row) -> Row:
+    return dict(event) | {
+        "days": " to ".join(sorted({str(event["first_day"]), str(event["last_day"])})),
+        "cause": CAUSES.get(event["main_cause"], event["main_cause"]),
+        "extra_hours": event["excess_late_min"] and event["excess_late_min"] / 60,
+        "cost_millions": event["cost_usd"] and event["cost_usd"] / 1e6,
+    }
 
 
 def _delay_sources(data: Data) -> Section:
@@ -75,12 +87,9 @@ def _delay_sources(data: Data) -> Section:
             f"{', '.join(row['airport'] for row in top)}."
         )
     days = grouped(data["aircraft_days"], "flight_date", "carrier", "tail").values()
-    figures = [operations.airport_map(airports), operations.sources(airports), operations.by_hour(hours)]
-    note = (
-        "An airport is generating if it adds more new delay per departure than the network does, passing "
-        "on if more of the delay that comes in goes out again, and absorbing if neither."
-    )
-    return Section("Where did delay begin?", answer, [*figures, *map(operations.aircraft_day, days)], note=note)
+    figures = [operations.airport_map(airports), operations.sources(airports), operations.new_delay(airports)]
+    figures.append(operations.by_hour(hours) | {"is_wide": True})
+    return Section("Where did delay begin?", answer, [*figures, *map(aircraft_day, days)])
 
 
 def _absorption(data: Data) -> Section:
@@ -97,55 +106,28 @@ def _absorption(data: Data) -> Section:
     if any(row["weather"] not in (None, "unknown") for row in curves):
         kinds.append("weather")
     figures = [operations.absorption(f"Absorption by {kind}", curves, kind) for kind in kinds]
-    return Section(question, answer, figures, note="Below zero, a flight left later than its aircraft had come in.")
-
-
-def _accuracy(data: Data) -> Section:
-    question, metrics = "How far can the forecast be trusted?", data["accuracy"]
-    if not metrics:
-        return Section(question, "No day of this period has been scored. Train the models with: knockon run FIRST LAST")
-    model = next(name for name in MODELS if name in column(metrics, "model"))
-    found = {
-        horizon: {row["metric"]: row["value"] for row in rows}
-        for horizon, rows in grouped([row for row in metrics if row["model"] == model], "horizon_min").items()
-    }
-    ranks = [
-        f"{each['auc']:.0%} of the time {accuracy.lead_time(horizon)} ahead"
-        for horizon, each in found.items()
-        if "auc" in each
-    ]
-    answer = f"On the scored days of {metrics[0]['month']}, which it had not learned from, the {model} model "
-    answer += (
-        f"ranked a late flight above a punctual one {', and '.join(dict.fromkeys([ranks[0], ranks[-1]]))}."
-        if ranks
-        else "met too few late flights to be judged."
-    )
-    measures = (
-        ("AUC", "auc", ".3f"),
-        ("Mean error, min", "mae", ".1f"),
-        ("Chances off by", "calibration_error", ".1%"),
-        ("Within its 80% range", "interval_coverage", ".0%"),
-    )
-    table = [
-        ["Ahead", *(title for title, _, _ in measures)],
-        *(
-            [accuracy.lead_time(horizon), *(_formatted(each.get(name), style) for _, name, style in measures)]
-            for horizon, each in found.items()
-        ),
-    ]
-    charts = (("Ranking by horizon", "auc", "AUC"), ("Error by horizon", "mae", "Mean absolute error, minutes"))
-    figures = [
-        *(
-            accuracy.by_horizon(title, metrics, name, unit)
-            for title, name, unit in charts
-            if name in column(metrics, "metric")
-        ),
-        accuracy.calibration(data["probability_bins"], model),
-        *accuracy.ranking_curves(data["probability_bins"], min(found, key=lambda horizon: abs(horizon - 60))),
-        *accuracy.importances(data["importances"]),
-    ]
     note = (
-        "Bars are 95% intervals. Legs whose aircraft was swapped are left out. BTS records the aircraft "
-        "that flew, not the one planned, so long horizons look somewhat better than they would live."
+        "A turn is an aircraft's stay on the ground between two flights, and it absorbs delay if the aircraft leaves "
+        "less late than it came in. Below zero, it left later. A larger dot rests on more turns: "
+        "point at it for the number."
     )
-    return Section(question, answer, figures, table, note)
+    return Section(question, answer, figures, note=note)
+
+
+def _weather(data: Data) -> Section:
+    rows = [dict(row) | {"weather": row["weather"].replace("_", " ").capitalize()} for row in data["weather"]]
+    bad = [row for row in rows if row["weather"] != "Fair"]
+    hours, cancellations = (sum(row[name] or 0 for row in bad) for name in ("extra_hours", "extra_cancellations"))
+    share = sum(column(bad, "flights")) / sum(column(rows, "flights"))
+    answer = (
+        f"{share:.0%} of departures met bad weather at their airport. Against fair weather, they had "
+        f"{abs(hours):,.0f} {'more' if hours >= 0 else 'fewer'} hours of delay and "
+        f"{abs(cancellations):,.0f} {'more' if cancellations >= 0 else 'fewer'} cancellations."
+    )
+    note = (
+        "Extra is against fair weather at the same airport and time of day. It leaves out the weather at the "
+        "destination, and the delay that lingers once a storm has passed."
+    )
+    return Section(
+        "What did the weather do?", answer, tables=[table("By kind of weather", WEATHER_HEADINGS, rows, note)]
+    )

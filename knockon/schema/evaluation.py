@@ -159,3 +159,35 @@ REPLICATION = Table(
     code_version=4,
     command="replicate",
 )
+
+# What `knockon evaluate` gives. It is not stored.
+EVALUATION = Table(
+    "evaluation",
+    "One row per target, horizon, model, slice and metric.",
+    (
+        *(
+            hindsight(name, type, meaning)
+            for name, type, meaning in (
+                ("target", "varchar", "departure, arrival or cancellation"),
+                ("horizon_min", "integer", "Lead time before scheduled departure"),
+                ("model", "varchar", "One of the file's, or a stored one"),
+                ("slice", "varchar", "headline, all or period=extreme"),
+                ("metric", "varchar", "As in metrics, with no prefix for arrivals"),
+                ("value", "double", "The metric"),
+                ("low", "double", "Bottom of its 95% interval"),
+                ("high", "double", "Top of that interval"),
+                ("flights", "integer", "Flights scored"),
+                ("coverage", "double", "Share of the flights that had a forecast"),
+                ("against", "varchar", "The model of the paired test"),
+                ("difference", "double", "The value less that model's"),
+                ("difference_low", "double", "Bottom of its 95% interval"),
+                ("difference_high", "double", "Top of that interval"),
+                ("p_value", "double", "Two-sided, by the paired test"),
+                ("first_day", "date", "First day scored"),
+                ("last_day", "date", "Last day scored"),
+            )
+        ),
+    ),
+    ("target", "horizon_min", "model", "slice", "metric"),
+    code_version=1,
+)

@@ -1,8 +1,8 @@
-"""The files that `knockon forecast` writes."""
+"""The tables that `knockon forecast` makes."""
 
 from dataclasses import replace
 
-from knockon.schema.columns import KEY, SCHED_DEP, Column, Known, Table
+from knockon.schema.columns import AIRPORT, FLIGHT_KEY, KEY, SCHED_DEP, Column, Known, Table
 from knockon.schema.predictions import OUTLOOK, PREDICTIONS
 
 
@@ -50,5 +50,60 @@ LIVE_OUTLOOK = Table(
         ),
     ),
     ("airport", "hour_utc"),
+    code_version=1,
+)
+
+
+def _text(name: str, meaning: str) -> Column:
+    return Column(name, "varchar", Known.CUTOFF, meaning)
+
+
+PLAN_CHANGES = Table(
+    "plan_changes",
+    "One row per flight that a what-if cancels, or gives another aircraft.",
+    (
+        *FLIGHT_KEY,
+        _text("new_tail", "Its aircraft"),
+        Column("is_called_off", "boolean", Known.CUTOFF, "The what-if cancels it"),
+    ),
+    KEY,
+    code_version=1,
+)
+
+SWAPS = Table(
+    "swaps",
+    "One row per suggested swap of aircraft.",
+    (
+        _text("swap", "The two flights, as --swap takes them; the first one's aircraft is late"),
+        _text("carrier", "Their carrier"),
+        AIRPORT,
+        SCHED_DEP,
+        _time("other_sched_dep_utc", "The other flight's scheduled departure"),
+        _text("tail", "The first flight's aircraft before the swap"),
+        _text("other_tail", "The other's"),
+        _text("aircraft_type", "As the file gives it; null where it is guessed from the tails"),
+        Column("saved_min", "integer", Known.CUTOFF, "Expected lateness saved on both aircraft's legs", "minutes"),
+    ),
+    ("swap",),
+    code_version=1,
+)
+
+MISSES = Table(
+    "misses",
+    "One row per connection and duty limit, and per flight that may break a curfew.",
+    (
+        _text("kind", "connection, duty or curfew"),
+        _text("label", "As the file gives it"),
+        _text("carrier", "The flight's carrier"),
+        _text("flight", "Such as AA100"),
+        _text("next_flight", "A connection's onward flight"),
+        _text("airport", "Where the limit applies"),
+        _time(
+            "limit_utc", "When the flight must be in for a punctual onward flight; the duty's end; the curfew's start"
+        ),
+        Column("p_miss", "double", Known.CUTOFF, "Chance of missing it; null if it cannot be worked out"),
+        _text("note", "Why it is sure or unknown; for a curfew, departure or arrival"),
+    ),
+    (),
     code_version=1,
 )

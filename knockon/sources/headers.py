@@ -18,12 +18,12 @@ def recognise(header: tuple[str, ...]) -> Layout | str | None:
     if reason := why_unsupported(set(names)):
         return reason
     format = max(FORMATS, key=lambda each: sum(_knows(each, name) for name in names))
-    columns = _columns(format, names)
+    columns = columns_of(format, names)
     # People rename some columns and leave others, so the names of related formats serve for what is still missing.
     related = [other for other in FORMATS if other.parser.required == format.parser.required]
     spare = ["" if _knows(format, name) else name for name in names]
     for other in related:
-        columns = _columns(other, spare) | columns
+        columns = columns_of(other, spare) | columns
     if len(columns) < FEWEST_FIELDS[format.kind] or not columns.keys() & set(format.parser.telling_fields):
         return None
     unrecognised = [
@@ -34,7 +34,7 @@ def recognise(header: tuple[str, ...]) -> Layout | str | None:
     return Layout(format, header, columns, unrecognised)
 
 
-def _columns(format: FileFormat, names: list[str]) -> dict[str, list[int]]:
+def columns_of(format: FileFormat, names: list[str]) -> dict[str, list[int]]:
     columns = {}
     for field, headers in format.fields.items():
         if found := next((name for name in map(normalise, headers) if name in names), None):

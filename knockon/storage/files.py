@@ -80,7 +80,13 @@ def file_digest(path: Path) -> str:
 @cache
 def package_digest() -> str:
     """A hash of all of knockon's code, for results that are cheap to make again after any upgrade."""
-    return digest([file_digest(path) for path in sorted(PACKAGE.rglob("*")) if path.suffix in (".py", ".sql", ".html")])
+    return digest(
+        [
+            file_digest(path)
+            for path in sorted(PACKAGE.rglob("*"))
+            if path.suffix in (".py", ".sql", ".html", ".css", ".js")
+        ]
+    )
 
 
 def file_identity(path: Path) -> tuple[object, ...]:

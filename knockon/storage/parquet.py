@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
@@ -22,6 +23,12 @@ def declared_schema(db: DuckDBPyConnection, table: Table, fields: Iterable[pa.Fi
     declared = db.sql(with_declared_columns(table)).to_arrow_table().schema
     encoded = {field.name: field for field in fields if pa.types.is_dictionary(field.type)}
     return pa.schema(encoded.get(field.name, field) for field in declared)
+
+
+def declared_rows(table: Table, rows: list[dict[str, Any]]) -> pa.Table:
+    """Records in the table's columns and types, with null for whatever one lacks."""
+    with duckdb.connect() as db:
+        return pa.Table.from_pylist(rows, declared_schema(db, table, []))
 
 
 def text_columns_in(file: IO[bytes]) -> list[str]:

@@ -61,6 +61,7 @@ class CaseIndex:
 @dataclass(frozen=True)
 class ModelSpec:
     name: str  # also that of its section in the settings
+    title: str  # how the report names it, inside a sentence
     code_version: int  # raise it whenever a change of logic can change what is trained
     target: Target
     steps: tuple[Step, ...]  # in the order in which they must run

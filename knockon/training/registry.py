@@ -8,6 +8,7 @@ from knockon.training.models import default, default_scoring, tft_dcp, two_stage
 
 DEFAULT = ModelSpec(
     name="default",
+    title="knockon's own model",
     code_version=4,
     target=DEPARTURE,
     steps=(
@@ -16,7 +17,7 @@ DEFAULT = ModelSpec(
             description="The default model's networks: the distributions of the departure delay and the time en route.",
             library="pytorch",
             part=default_scoring.NETWORK,
-            title="default, network",
+            title="knockon's own network",
             train=default.train_network,
             summarise=default.summarise_network,
             uses_gpu=True,
@@ -26,7 +27,7 @@ DEFAULT = ModelSpec(
             description="Trees for late and for cancelled, blended with the network and calibrated.",
             library="xgboost",
             part=default_scoring.BLEND,
-            title="default",
+            title="knockon's own model",
             train=default.train_blend,
             summarise=default.summarise_blend,
         ),
@@ -40,6 +41,7 @@ DEFAULT = ModelSpec(
 
 TWO_STAGE = ModelSpec(
     name="two_stage",
+    title="the published two-step model",
     code_version=3,
     target=DEPARTURE,
     steps=(
@@ -48,7 +50,7 @@ TWO_STAGE = ModelSpec(
             description="Stage I: the airport-carrier buffers, the DelayAbsorbed label, CatBoost and its AbsorbScores.",
             library="catboost",
             part=two_stage.STAGE_ONE,
-            title="two_stage, Stage I",
+            title="the two-step model's first step",
             train=two_stage.train_stage_one,
             summarise=two_stage.summarise,
         ),
@@ -57,7 +59,7 @@ TWO_STAGE = ModelSpec(
             description="Stage II: XGBoost on the features and the AbsorbScore, calibrated, with an F-beta threshold.",
             library="xgboost",
             part=two_stage.STAGE_TWO,
-            title="two_stage, Stage II",
+            title="the two-step model's second step",
             train=two_stage.train_stage_two,
             summarise=two_stage.summarise,
         ),
@@ -68,6 +70,7 @@ TWO_STAGE = ModelSpec(
 
 TFT_DCP = ModelSpec(
     name="tft_dcp",
+    title="the published neural network",
     code_version=4,
     target=DEPARTURE,
     steps=(
@@ -76,7 +79,7 @@ TFT_DCP = ModelSpec(
             description="TFT-DCP's encoders and network, stopped early on the validation days. A killed run resumes.",
             library="pytorch",
             part=tft_dcp.NETWORK,
-            title="tft_dcp",
+            title="the published neural network",
             train=tft_dcp.train,
             summarise=tft_dcp.summarise,
             uses_gpu=True,

@@ -7,7 +7,7 @@ from knockon.live.output import all_flights
 from tests.support import published, write_csv
 
 LEGS = [("ORD", "DEN", "10:00", "11:30"), ("DEN", "ORD", "12:15", "15:45"), ("ORD", "ATL", "16:30", "19:30")]
-MORNING = datetime(2024, 5, 20, 14)
+MORNING, NOON = datetime(2024, 5, 20, 14), datetime(2024, 5, 20, 17)
 STORED_DAYS = """
 select flight_date, carrier, flight_number, origin, dest, tail, strftime(sched_dep_local, '%H%M') as sched_dep_time,
     sched_block_min as crs_elapsed_time, dep_delay_min as dep_delay, arr_delay_min as arr_delay,
@@ -26,6 +26,13 @@ def schedule_rows(legs=LEGS, **changes):
 
 def schedule(folder, legs=LEGS, **changes):
     return write_csv(folder / "today.csv", schedule_rows(legs, **changes))
+
+
+def hub_day():
+    """At NOON, N101Z is flying into DEN 100 minutes late, and N102Z waits there for a later flight."""
+    legs = [*LEGS, ("ORD", "DEN", "07:00", "08:30"), ("DEN", "ATL", "13:30", "18:20"), ("ATL", "ORD", "19:05", "20:05")]
+    actual = {"dep_time": ["11:40", "", "", "07:00", "", ""], "arr_time": ["", "", "", "08:30", "", ""]}
+    return schedule_rows(legs, tail=["N101Z"] * 3 + ["N102Z"] * 3, **actual)
 
 
 def stored_days_as_file(home, path, first_day, last_day):

@@ -124,9 +124,9 @@ def test_a_what_if_rolls_along_the_rotation_and_no_further(trained_home, tmp_pat
     before = live.predictions()
 
     def added(delays=(), holds=()):
-        return Scenario.parse(delays, holds, MORNING).apply(live, before)["added_min"].to_pylist()
+        return Scenario.parse(MORNING, delays, holds).apply(live).predictions["added_min"].to_pylist()
 
-    assert Scenario.parse(["Z11=0"], [], MORNING).apply(live, before)["p_late"] == before["p_late"]
+    assert Scenario.parse(MORNING, ["Z11=0"]).apply(live).predictions["p_late"] == before["p_late"]
     first, second, third, other = added(["z1 1=120"])
     assert (first) == (pytest.approx(120))
     assert 120 > second > third > 30

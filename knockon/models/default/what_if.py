@@ -19,11 +19,19 @@ QUANTILES = (np.arange(200) + 0.5) / 200
 
 @dataclass(frozen=True)
 class Hold:
-    """No departure from `start` until `end`, in minutes after each flight's scheduled departure."""
+    """No departure from `start` until `end`, in minutes after each flight's scheduled departure.
+
+    `start` is minus infinity for a flight that cannot leave before the hold.
+    """
 
     applies: Flags
     start: Floats
     end: Floats
+
+
+def outcomes_of(distribution: Distribution) -> Floats:
+    """[flights, outcomes]: equally likely delays, from the shortest."""
+    return np.stack([distribution.quantile(each) for each in QUANTILES], axis=1).astype(float)
 
 
 def impose(
@@ -39,7 +47,7 @@ def impose(
     Flights come by aircraft and then by time. `follows` marks those flown by the aircraft of the row before, and
     `slack_min` is how late that leg may leave before this one is late too. `least_median_min` may be NaN.
     """
-    outcomes = np.stack([before.quantile(each) for each in QUANTILES], axis=1).astype(float)
+    outcomes = outcomes_of(before)
     moved, index = outcomes.copy(), np.arange(len(follows))
     leg_index = index - np.maximum.accumulate(np.where(follows, 0, index))
     for leg in range(leg_index.max() + 1):
@@ -57,8 +65,25 @@ def impose(
     return _moved(before, outcomes, moved), {name: now[name] - was[name] for name in now}
 
 
+def keep_to_holds(target: Target, figures: dict[str, Floats], holds: Sequence[Hold]) -> None:
+    """Change in place each figure that rounding has left inside a hold."""
+    limits = _chance_limits(target)
+    for hold in holds:
+        is_sure = hold.applies & np.isinf(hold.start)
+        for name, values in figures.items():
+            if name in limits:
+                values[is_sure & (hold.end > limits[name])] = 1
+            else:
+                is_held = is_sure if name == target.mean else hold.applies & (values >= hold.start)
+                values[is_held] = np.maximum(values, hold.end)[is_held]
+
+
+def _chance_limits(target: Target) -> dict[str, int]:
+    return {target.p_late: target.late_above_min} | {target.p_over(each): each for each in LONG_DELAYS_MIN}
+
+
 def _summary(target: Target, outcomes: Floats) -> dict[str, Floats]:
-    limits = {target.p_late: target.late_above_min} | {target.p_over(each): each for each in LONG_DELAYS_MIN}
+    limits = _chance_limits(target)
     return {
         **{name: (outcomes > limit + 0.5).mean(axis=1) for name, limit in limits.items()},
         **{target.percentile(rank): np.percentile(outcomes, rank, axis=1).round() for rank in PERCENTILES},

@@ -1,16 +1,32 @@
 -- The flights of the user's file, in the columns that features are built from, and with what the output needs.
 -- In today's state, a cancelled flight frees its aircraft, and a flight that its aircraft cannot reach does without it.
--- Reads: feed_kind, presumed_flights
+-- A what-if can cancel a flight, or give it another aircraft. The file's estimates then no longer hold for it.
+-- Reads: feed_kind, plan_changes, presumed_flights
 -- Variables: ferry_min
-with linked as (
+with planned as (
     select
-        presumed_flights.*,
+        flights.* replace (
+            coalesce(new_tail, tail) as tail,
+            is_cancelled or is_called_off is true as is_cancelled,
+            if(is_called_off, null, presumed_dep) as presumed_dep,
+            if(is_called_off, null, presumed_arr) as presumed_arr,
+            if(is_called_off is null, est_dep_delay_min, null) as est_dep_delay_min,
+            if(is_called_off is null, est_arr_delay_min, null) as est_arr_delay_min
+        ),
+        is_called_off is true as is_called_off
+    from presumed_flights as flights
+    left join plan_changes using (flight_date, carrier, flight_number, origin, dest)
+),
+
+linked as (
+    select
+        planned.*,
         not feed_kind.is_record as is_state,
         if(tail is null or is_cancelled, null, lag({
             'name': carrier || flight_number, 'dest': dest, 'sched_arr': sched_arr, 'dep': dep, 'arr': arr,
             'est_arr': sched_arr + est_arr_delay_min
         }) over (partition by carrier, tail, is_cancelled order by sched_dep, flight_number, origin)) as inbound
-    from presumed_flights
+    from planned
     cross join feed_kind
 ),
 
@@ -30,7 +46,7 @@ select
     flight_number,
     origin,
     dest,
-    if(is_impossible or (is_state and is_cancelled), null, checked.tail) as tail,
+    if(is_impossible or is_called_off or (is_state and is_cancelled), null, checked.tail) as tail,
     distance_km,
     sched_dep_local,
     sched_dep_utc,

@@ -1,17 +1,48 @@
--- The legs of the aircraft-days on which most delay was handed from leg to leg.
--- Reads: flights, propagation
+-- The legs of the aircraft-days on which most delay was handed from leg to leg, in the period's costliest event if it
+-- has one. A day with a swapped leg or a gap comes last, since its schedule is not one that was planned.
+-- Reads: event_costs, flights, propagation, rotations
 -- Variables: span_end, span_start
-with worst as (
+with worst_event as (
+    select
+        first_day,
+        last_day
+    from event_costs
+    where is_in_span(first_day) or is_in_span(last_day)
+    order by cost_usd desc nulls last, first_day asc
+    limit 1
+),
+
+aircraft_days as (
     select
         flight_date,
         carrier,
         tail,
-        round(sum(inherited_min)) as day_inherited_min
+        round(sum(inherited_min)) as day_inherited_min,
+        exists(select * from worst_event where flight_date between first_day and last_day) as is_in_event
     from propagation
     where is_in_span(flight_date) and inherited_min > 0
-    group by all
-    order by day_inherited_min desc, flight_date asc, carrier asc, tail asc
-    limit 4
+    group by flight_date, carrier, tail
+),
+
+odd_days as (
+    select distinct
+        flight_date,
+        carrier,
+        tail
+    from rotations
+    where is_in_span(flight_date) and (is_swapped or (is_broken and prev_arr_delay_min is not null))
+),
+
+worst as (
+    select
+        aircraft_days.*,
+        row_number() over (
+            order by
+                odd_days.tail is not null, is_in_event desc, day_inherited_min desc, flight_date asc, carrier asc, tail asc
+        ) as place
+    from aircraft_days
+    left join odd_days using (flight_date, carrier, tail)
+    qualify place <= 4
 )
 
 select
@@ -23,8 +54,9 @@ select
     flights.sched_arr_utc,
     flights.dep_utc,
     flights.arr_utc,
-    flights.dep_delay_min
+    flights.dep_delay_min,
+    flights.is_diverted
 from worst
 inner join flights using (flight_date, carrier, tail)
 where not flights.is_cancelled
-order by worst.day_inherited_min desc, flight_date asc, carrier asc, tail asc, flights.dep_utc asc
+order by worst.place, flights.dep_utc

@@ -1,5 +1,5 @@
 -- Over several months, an airport has the role that it had for most of its departures.
--- Reads: airport_roles, airports
+-- Reads: airport_roles, named_airports
 -- Variables: span_end, span_start
 with roles as (
     select
@@ -25,6 +25,6 @@ select
     round(sum(roles.knock_on_min)) as knock_on_min,
     round(sum(roles.absorbed_min) / nullif(sum(roles.received_min), 0), 3) as absorbed_share
 from roles
-inner join airports on roles.airport = airports.code
+inner join named_airports as airports on roles.airport = airports.code
 group by all
 order by departures desc, roles.airport asc

@@ -8,6 +8,9 @@ select
     costs.excess_late_min,
     costs.excess_cancellations,
     costs.cost_usd,
+    costs.recovery_days,
+    costs.delay_minute_usd,
+    costs.cancellation_usd,
     array_to_string(events.airports[:4], ', ') as airports
 from extreme_events as events
 left join event_costs as costs on events.first_day = costs.first_day

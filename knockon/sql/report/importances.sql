@@ -1,4 +1,4 @@
--- The ten strongest inputs of each part of each model, in the last scored month.
+-- Each input's share in each part of each model, in the last scored month.
 -- Reads: importances
 -- Variables: scored_from
 select
@@ -8,7 +8,5 @@ select
     share
 from importances
 where month = strftime(getvariable('scored_from'), '%Y-%m')
-qualify
-    model_version = max(model_version) over (partition by model)
-    and row_number() over (partition by model, model_version, part order by share desc, input asc) <= 10
-order by model, part, share
+qualify model_version = max(model_version) over (partition by model)
+order by model, part, input

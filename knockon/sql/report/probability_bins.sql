@@ -6,6 +6,8 @@ select
     predictions.horizon_min,
     least(floor(100 * predictions.p_late), 99)::integer as bin,
     count(*) as flights,
+    min(flight_date) as first_day,
+    max(flight_date) as last_day,
     count(*) filter (is_late(flights.dep_delay_min)) as late,
     round(sum(predictions.p_late), 3) as expected
 from predictions

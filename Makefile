@@ -2,7 +2,7 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadscope --no-loadscope-reorder -rfEs
 
-.PHONY: install demo test test-slow test-real lint docs code-versions
+.PHONY: install demo test test-slow test-real test-long lint docs code-versions
 
 install: .venv/.installed
 
@@ -29,7 +29,10 @@ test-slow: install
 	$(PYTEST) -m slow --ignore tests/models/tft_dcp
 
 test-real: install
-	$(PYTEST) -m real
+	$(PYTEST) -m 'real and not long'
+
+test-long: install
+	$(PYTEST) -m long
 
 lint: install
 	$(BIN)/ruff check .

@@ -32,7 +32,7 @@ where flight_date between $day - 1 and $day + 1"""
 
 def with_truth(home: Home, outcome: Outcome) -> pd.DataFrame:
     with warehouse.read(home) as db:
-        truth = db.execute(TRUTH, {"day": outcome.live.as_of.date()}).to_arrow_table().to_pandas()
+        truth = db.sql(TRUTH, params={"day": outcome.live.as_of.date()}).to_arrow_table().to_pandas()
     return outcome.predictions.to_pandas().merge(truth, "left", list(KEY))
 
 

@@ -40,7 +40,7 @@ class Home:
     """A data folder. Nothing here changes it, and nothing stays open, so each call sees the latest refresh."""
 
     def __init__(self, path: StrPath | None = None) -> None:
-        self._home = home.Home.at(path and os.fspath(path))
+        self._home = home.Home.at(os.fspath(path or ""))
         if not self._home.root.is_dir():
             raise UserError(f"there is no home at {self._home.root}: build one with `knockon ingest`")
         if self._home.is_simulated:

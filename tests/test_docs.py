@@ -1,4 +1,5 @@
 import re
+import shlex
 
 import pytest
 
@@ -7,6 +8,7 @@ from knockon.storage.home import Home
 from knockon.storage.settings import Settings
 from tests.support import (
     CHECKOUT,
+    knockon,
     published,
 )
 
@@ -24,12 +26,35 @@ def test_the_settings_page_shows_the_true_defaults(tmp_path):
     assert Home.at(tmp_path).settings == Settings()
 
 
-QUESTIONS = re.findall(r"```sql\n(.*?)```", (CHECKOUT / "docs/analyse/questions.md").read_text("utf-8"), re.DOTALL)
+def blocks(page, language):
+    fenced = re.findall(r"```(\w*)\n(.*?)```", (CHECKOUT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    return [text for name, text in fenced if name == language]
 
 
-@pytest.mark.parametrize("question", range(10))
-def test_each_question_in_the_docs_has_an_answer(trained_home, question):
-    assert published(trained_home, QUESTIONS[question])
+def commands(page):
+    return [shlex.split(line, comments=True)[1:] for text in blocks(page, "") for line in text.splitlines()]
+
+
+@pytest.mark.parametrize(("page", "count"), [("analyse/questions.md", 10), ("analyse/on-time.md", 4)])
+def test_each_query_in_the_docs_has_an_answer(trained_home, page, count):
+    assert [bool(published(trained_home, query)) for query in blocks(page, "sql")] == [True] * count
+
+
+def test_the_python_page_runs(trained_home, tmp_path, monkeypatch):
+    (tmp_path / "knockon-data").symlink_to(trained_home.root)
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks("analyse/python.md", "python")), names := {})
+    assert set(names["figures"]["model"].to_pylist()) == {"predictions", "default"}
+
+
+@pytest.mark.slow
+def test_the_planners_page_runs(trained_home, tmp_path):
+    for name, text in zip(("today.csv", "limits.csv"), blocks("forecast/decisions.md", "csv"), strict=True):
+        (tmp_path / name).write_text(text)
+    answers = ["AA301 DEN-ATL", "cancels 1 flight", "AA211:DEN=AA301:DEN", "14 passengers"]
+    for command, answer in zip(commands("forecast/decisions.md"), answers, strict=True):
+        result = knockon(*command, cwd=tmp_path, KNOCKON_HOME=str(trained_home.root))
+        assert answer in result.stdout, result.stderr
 
 
 def anchors(page):

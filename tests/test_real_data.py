@@ -40,6 +40,7 @@ def week(mirror, tmp_path_factory):
     return home
 
 
+@pytest.mark.long
 class TestTheWeek:
     def test_every_row_is_accounted_for_and_has_weather(self, week):
         assert published(week, "select count(*) + (select count(*) from rejected_flights) from flights") == [(151_878,)]
@@ -123,6 +124,7 @@ class TestTheWeek:
         assert stored(build(make_home(tmp_path / "home"), source), query) == stored(week, query)
 
 
+@pytest.mark.long
 def test_real_days_replayed_through_forecast_give_the_backtests_figures(mirror, tmp_path):
     home, source = make_home(tmp_path / "home"), shutil.copytree(mirror("2013-nyc"), tmp_path / "source")
     subprocess.run([sys.executable, DATA / "make_tafs.py", source, "2013-nyc"], check=True, capture_output=True)
@@ -171,6 +173,19 @@ def backtested(home):
         return db.table("backtest_predictions").to_arrow_table().to_pylist()
 
 
+def test_dots_figures_equal_those_of_the_raw_records_and_the_blizzard_adds_delay(mirror, tmp_path):
+    home = build(make_home(tmp_path), mirror("2006-02"), ["2006-02"], ["daily_carriers", "on_time_carriers"])
+    raw = f"from '{DATA}/flights/2006-02.parquet'"
+    counts = "count(*), count_if(Cancelled = 0 and Diverted = 0 and ArrDelay < 15) / count(*), sum(NASDelay)"
+    for table, key, field in (("carriers", "carrier", "left(Reporting_Airline, 2)"), ("airports", "airport", "Dest")):
+        ours = f"select {key}, arrivals, on_time_arrival_share, nas_delay_min from on_time_{table} order by 1"
+        assert stored(home, ours) == stored(home, f"select {field}, {counts} {raw} group by 1 order by 1")
+    derived_tables.WHOLE_HISTORY.build(home, ALL_MONTHS)
+    query = "select recovery_days, excess_late_min > 0 from event_costs where first_day = '2006-02-11'"
+    assert stored(home, query) == [(1, True)]
+
+
+@pytest.mark.long
 class TestHistory:
     def test_a_year_and_a_blizzard_are_cleaned_and_their_events_found(self, mirror, tmp_path):
         year, home = [f"1995-{month:02}" for month in range(1, 13)], make_home(tmp_path)

@@ -34,14 +34,14 @@ class Outputs:
         """Returns a line on each file."""
         briefing, lines = board.briefing, []
         tables = (
-            (self.out, "flights", lambda: briefing.flights),
-            (self.outlook, "airports' hours", lambda: briefing.outlook),
-            (self.misses, "limits", lambda: briefing.misses),
+            (self.out, "flights", briefing.flights if self.out else None),
+            (self.outlook, "airports' hours", briefing.outlook),
+            (self.misses, "limits", briefing.misses),
         )
         for path, what, rows in tables:
-            if path:
-                export_table(table := rows(), path)
-                lines.append(f"Wrote {len(table):,} {what} to {path}")
+            if path and rows is not None:
+                export_table(rows, path)
+                lines.append(f"Wrote {len(rows):,} {what} to {path}")
         if self.html:
             board.write(self.html)
             lines.append(f"Wrote the board to {self.html}")

@@ -62,8 +62,8 @@ def print_swaps(swaps: pa.Table) -> None:
 
 
 def print_misses(misses: pa.Table, count: int) -> None:
-    """Those that could not be worked out come first, and never crowd out the others."""
-    unknown = misses["p_miss"].null_count
+    """Those that could not be worked out follow the likeliest, since each is probably a slip in the file."""
+    known = misses.num_rows - misses["p_miss"].null_count
     rows = [
         (
             row["kind"],
@@ -73,7 +73,7 @@ def print_misses(misses: pa.Table, count: int) -> None:
             "unknown" if row["p_miss"] is None else percent(row["p_miss"]),
             "; ".join(filter(None, [row["label"], row["note"]])),
         )
-        for row in [*misses[unknown : unknown + count].to_pylist(), *misses[: min(unknown, count)].to_pylist()]
+        for row in [*misses[: min(known, count)].to_pylist(), *misses[known : known + count].to_pylist()]
     ]
     print_line(f"The limits most likely to be missed, of {misses.num_rows:,}:", after_blank=True)
     print()

@@ -13,7 +13,7 @@ from knockon.live.arguments import FlightName
 from knockon.live.limits_file import Limit
 from knockon.live.what_if import Outcome
 from knockon.models.default.what_if import outcomes_of
-from knockon.models.inputs import Floats
+from knockon.models.inputs import Flags, Floats
 from knockon.schema import KEY
 from knockon.schema.live import MISSES
 from knockon.sources.clocks import DAY_MIN, Clock
@@ -21,6 +21,7 @@ from knockon.sources.flight_fields import day_of_stamp
 from knockon.storage.parquet import declared_rows
 
 MINUTE, DAY = timedelta(minutes=1), timedelta(days=1)
+MOST_CHANCE = 0.998
 LEAST_CURFEW_CHANCE = 0.01  # for a flight to be listed
 COLUMNS = (*KEY, "tail", "status", "sched_dep_utc", "sched_arr_utc")
 
@@ -28,7 +29,7 @@ Row = dict[str, Any]
 
 
 def chances_of_missing(outcome: Outcome, limits: Sequence[Limit]) -> pa.Table:
-    """In the columns of MISSES, the likeliest first."""
+    """In the columns of MISSES, the likeliest first, and last those that cannot be worked out."""
     if not outcome.live.model.en_route:
         raise UserError("--limits needs a model that has learned arrivals: train one with `knockon run`")
     flights = _flights(outcome, limits)
@@ -41,7 +42,7 @@ def chances_of_missing(outcome: Outcome, limits: Sequence[Limit]) -> pa.Table:
             each for each in by_number.get((name.carrier, name.number), []) if name.origin in (None, each["origin"])
         ]
 
-    rows = []
+    rows: list[Row] = []
     for limit in limits:
         if limit.kind == "connection":
             found = [_connection(limit, named(limit.flight), named(limit.next_flight))]
@@ -50,7 +51,7 @@ def chances_of_missing(outcome: Outcome, limits: Sequence[Limit]) -> pa.Table:
         else:
             found = list(_curfew(limit, flights, outcome)) or [{"p_miss": 0.0, "airport": limit.airport}]
         rows += [{"kind": limit.kind, "label": limit.label} | row for row in found]
-    rows.sort(key=lambda row: -row.get("p_miss", 2))
+    rows.sort(key=lambda row: -row.get("p_miss", -1))
     return declared_rows(MISSES, rows)
 
 
@@ -92,6 +93,11 @@ def _current(legs: list[Row]) -> Row | None:
     return next((leg for leg in legs if leg["status"] != "arrived"), legs[-1] if legs else None)
 
 
+def _share(is_missed: Flags) -> float:
+    """A forecast is never quite sure, though all of its outcomes may agree."""
+    return min(float(is_missed.mean()), 1 if is_missed.size == 1 else MOST_CHANCE)
+
+
 def _described(flight: Row, airport: str) -> Row:
     return {"flight": f"{flight['carrier']}{flight['flight_number']}", "carrier": flight["carrier"], "airport": airport}
 
@@ -115,7 +121,7 @@ def _connection(limit: Limit, inbound_legs: list[Row], onward_legs: list[Row]) -
     late = 0.0
     if not first["tail"] or (first["carrier"], first["tail"]) != (onward["carrier"], onward["tail"]):
         spare_min = (row["limit_utc"] - first["sched_arr_utc"]) / MINUTE
-        late = np.searchsorted(np.sort(onward["leaves"]), first["arrives"] - spare_min).mean() / len(onward["leaves"])
+        late = _share(first["arrives"][:, None] - spare_min > onward["leaves"])
     return row | {"p_miss": 1 - (1 - late) * (1 - first["p_cancel"]) * (1 - onward["p_cancel"])}
 
 
@@ -145,7 +151,7 @@ def _duty(limit: Limit, legs: list[Row], time_zones: dict[str, str]) -> Row:
     row = _described(flight, flight["dest"]) | {"limit_utc": ends}
     if "arrives" not in flight:
         return row | {"note": f"the flight is {flight['status']}"}
-    return row | {"p_miss": np.mean(flight["arrives"] > (ends - due) / MINUTE)}
+    return row | {"p_miss": _share(flight["arrives"] > (ends - due) / MINUTE)}
 
 
 def _curfew(limit: Limit, flights: list[Row], outcome: Outcome) -> Iterator[Row]:
@@ -164,6 +170,6 @@ def _curfew(limit: Limit, flights: list[Row], outcome: Outcome) -> Iterator[Row]
     for flight, due, delays, note in movements:
         local = due.hour * 60 + due.minute + _offset_min(limit.start, live.time_zones[limit.airport], due)
         since_start: Floats = (local + delays - limit.start.minute) % DAY_MIN
-        if due < live.as_of + DAY and (chance := np.mean(since_start < length)) >= LEAST_CURFEW_CHANCE:
+        if due < live.as_of + DAY and (chance := _share(since_start < length)) >= LEAST_CURFEW_CHANCE:
             starts = due + ((limit.start.minute - local + length) % DAY_MIN - length) * MINUTE
             yield _described(flight, limit.airport) | {"p_miss": chance, "limit_utc": starts, "note": note}

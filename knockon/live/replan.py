@@ -44,6 +44,11 @@ def due_in(rows: pa.Table) -> np.ndarray:
     return np.asarray(minutes_of(rows["sched_dep_utc"]) - numbers(rows, "prev1_gap_min").astype(float))
 
 
+def is_aircraft_there(rows: pa.Table) -> Flags:
+    """False for a flight whose aircraft's previous leg goes to another airport."""
+    return np.asarray(numbers(rows, "is_inbound_elsewhere") != 1)
+
+
 class Plan:
     """The tail of each flight on the gate, and whether it is cancelled."""
 
@@ -76,6 +81,8 @@ class Plan:
         if any((self.tails[self.first_tails == tail] != tail).any() for tail in self.first_tails[pair]):
             return "an aircraft can be in one swap only"
         for flight, aircraft in (pair, pair[::-1]):
+            if not is_aircraft_there(self.rows)[aircraft]:
+                return f"the leg that {self.tails[aircraft]} flies before does not end at {self.origin[one]}"
             if self.sched_dep[flight] - due_in(self.rows)[aircraft] < SWAPPED_TURN_MIN:
                 name = name_of(self.rows, flight)
                 return f"{self.tails[aircraft]} is not due in at least {SWAPPED_TURN_MIN} minutes before {name} leaves"

@@ -6,13 +6,14 @@ them, as it does for a what-if, and gives the savings that are shown.
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from knockon.live.aircraft import MOST_LATER_LEGS, follows, slack_min
 from knockon.live.forecast import LiveForecast
-from knockon.live.replan import due_in, find_flight, name_of, next_named
+from knockon.live.replan import due_in, find_flight, is_aircraft_there, name_of, next_named
 from knockon.live.what_if import Outcome, Scenario
 from knockon.models.inputs import Floats, numbers
 from knockon.rules import SWAPPED_TURN_MIN
@@ -45,7 +46,7 @@ def suggest_swaps(live: LiveForecast, scenario: Scenario, outcome: Outcome, coun
     names = [(name_of(rows, one), name_of(rows, other)) for one, other in pairs]
     after = replace(scenario, swaps=[*scenario.swaps, *names]).apply(live) if pairs else outcome
     delays_before, delays_after = _delay_by_aircraft(outcome), _delay_by_aircraft(after)
-    swaps = []
+    swaps: list[dict[str, Any]] = []
     for (one, other), (name, other_name) in zip(pairs, names, strict=True):
         both = _aircraft(rows, one), _aircraft(rows, other)
         saved = sum(delays_before[each] - delays_after[each] for each in both)
@@ -83,7 +84,12 @@ def _types(live: LiveForecast) -> tuple[list[str | None], bool]:
 
 
 def series_of(tail: str) -> str:
-    """Airlines register a fleet in a block, such as N301DN to N399DN, which becomes N3..DN."""
+    """Airlines register a fleet in a block, such as N301DN to N399DN, which becomes N3..DN.
+
+    Where a tail is five digits, as at United, the last three are the number in the fleet.
+    """
+    if re.fullmatch(r"N\d{5}", tail):
+        return f"N..{tail[3]}.."
     return re.sub(r"(?<=\d)\d", ".", tail)
 
 
@@ -94,7 +100,7 @@ def _candidates(outcome: Outcome, types: list[str | None]) -> list[tuple[int, in
     imposed = outcome.departures.minutes_over(live.departures[0])
     ready = sched_dep + numbers(rows, "ready_delay_min").astype(float) + np.roll(imposed, 1) * is_next
     lead = (rows["sched_dep_utc"].to_numpy() - np.datetime64(live.as_of)) / np.timedelta64(1, "m")
-    is_open = (lead >= NOTICE_MIN) & (lead <= AHEAD_MIN) & ~np.isnan(ready + due_in(rows))
+    is_open = (lead >= NOTICE_MIN) & (lead <= AHEAD_MIN) & is_aircraft_there(rows) & ~np.isnan(ready + due_in(rows))
     groups: dict[tuple[str | None, ...], list[int]] = {}
     carrier, origin = rows["carrier"].to_numpy(), rows["origin"].to_numpy()
     for flight in np.flatnonzero(is_open).tolist():

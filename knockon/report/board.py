@@ -78,6 +78,6 @@ def _columns(rows: pa.Table) -> dict[str, list[Any]]:
             column = pc.divide(column.cast(pa.timestamp("s"), safe=False).cast(pa.int64()), 60)
         values = column.to_pylist()
         if pa.types.is_floating(column.type):
-            values = [value and float(f"{value:.4g}") for value in values]
+            values = [value and int(value * 10_000) / 10_000 for value in values]  # so 0.99999 does not become sure
         columns[name] = values
     return columns

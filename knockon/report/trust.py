@@ -14,11 +14,11 @@ QUESTION = "How far can the forecast be trusted?"
 HEADLINE_HORIZON_MIN = 180
 FEWEST_WARNINGS = 20
 HEADINGS: list[Heading] = [
-    ("ahead", "Made this far ahead", "name"),
+    ("ahead", "Ahead", "name"),
     ("warnings", "Warnings", "text"),
     ("mae", "Typical error, minutes", "tenths"),
     ("auc", "Ranking score", "wholePercent"),
-    ("interval_coverage", "Left within the forecast range", "wholePercent"),
+    ("interval_coverage", "Left within the range", "wholePercent"),
 ]
 TERMS = (
     f"A flight gets a warning when its chance of leaving over {LATE_MIN} minutes late is a half or more. The typical "

@@ -43,7 +43,7 @@ def read_forecasts(home: Home, source: Path | pa.Table) -> pa.Table:
             wanted = "a chance from 0 to 1" if is_chance else "a number of minutes"
             raise UserError(f"{name}: {values[is_wrong][0]:g} under {field} is not {wanted}")
 
-    has_forecast = ~np.isnan(list(figures.values())).all(axis=0)
+    has_forecast = ~np.isnan(np.stack([*figures.values()])).all(axis=0)
     keys = pa.table(_keys(text)).filter(has_forecast)
     if blank := next((field for field in REQUIRED if keys[field].null_count), None):
         raise UserError(f"{name}: {keys[blank].null_count:,} forecast(s) have no {blank}")

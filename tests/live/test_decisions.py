@@ -58,6 +58,7 @@ def test_aircraft_of_two_types_are_not_swapped(trained_home, tmp_path):
     live = forecast.from_file(trained_home, write_csv(tmp_path / "day.csv", rows), NOON, None)
     assert suggest_swaps(live, Scenario(), Scenario().apply(live), 5).num_rows == 0
     assert series_of("N301DN") == series_of("N399DN") != series_of("N801DN")
+    assert series_of("N17229") == series_of("N37267") != series_of("N17104")
 
 
 def test_a_cancellation_frees_later_legs_and_says_where_the_aircraft_is_missing(live):

@@ -25,6 +25,8 @@ from tests.support import (
 pytestmark = pytest.mark.slow
 RELEASE = "ae9dd03"  # format version 1
 SCORED_AGAIN = {"predictions", "analogs", "forecast_levels", "metrics", "drift"}
+# Their definitions of late arrivals, and of an event's cost, have been corrected.
+REDEFINED = {"daily_airports", "daily_carriers", "daily_routes", "event_costs"}
 AS_OF = "2024-03-12T17:10"
 
 
@@ -94,6 +96,7 @@ def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_pat
     live = (chances(home, f"'{tmp_path / name}.parquet'") for name in ("now", "released"))
     np.testing.assert_allclose(*live, rtol=0.25)
     scored = chances(home, "predictions")
+    assert knockon("report", "--home", home.root).returncode == 0
 
     assert refresh(home)
     assert model_files(home) == models
@@ -101,7 +104,7 @@ def test_it_opens_forecasts_and_refreshes(released_knockon, small_world, tmp_pat
     # The release's models have learned from the whole night after their last day.
     assert published(home, "select min(cutoff_utc) >= '2024-03-10 12:00' from predictions") == [(True,)]
     for name, refreshed in rows_by_table(home, columns)[1].items():
-        if name in SCORED_AGAIN:
+        if name in SCORED_AGAIN | REDEFINED:
             assert refreshed, name
         else:
             assert refreshed == rows[name], name

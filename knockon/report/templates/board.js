@@ -109,6 +109,17 @@ function span(start, end) {
   return `left: ${place(start)}%; width: ${place(end) - place(start)}%`;
 }
 
+// Each leg is forecast by itself, so one may start before the last has ended. It then goes on a second row.
+function trackOf(legs) {
+  let busyUntil = 0;
+  return legs.toSorted((a, b) => a.sched_dep_utc - b.sched_dep_utc).flatMap((flight) => {
+    const { bars, start, end } = barsOf(flight);
+    if (start < busyUntil) bars[1].classList.add("lower");
+    else busyUntil = end;
+    return bars;
+  });
+}
+
 function barsOf(flight) {
   const start = flight.forecast_dep_utc ?? flight.sched_dep_utc;
   const end = flight.forecast_arr_utc ?? start + flight.sched_arr_utc - flight.sched_dep_utc;
@@ -117,10 +128,11 @@ function barsOf(flight) {
   const kind = { arrived: "flown", cancelled: "stopped", diverted: "stopped" }[flight.status] ?? lateness;
   const times = kind === "stopped" ? flight.status : `${clock(start, flight.origin)}–${clock(end, flight.dest)}`;
   const title = `${flight.name} ${flight.route}, ${flight.status}: due ${dayAndClock(flight.sched_dep_utc, flight.origin)}; ${times}. ${flight.reasons ?? ""}`;
-  return [
+  const bars = [
     element("div", { className: "planned", style: span(flight.sched_dep_utc, flight.sched_arr_utc) }),
     element("div", { className: `leg ${kind}`, style: span(start, end), ...explained("aircraft", title) }, `${flight.name} ${flight.route}\n${times}`),
   ];
+  return { bars, start, end };
 }
 
 function drawAircraft(chosen) {
@@ -135,7 +147,7 @@ function drawAircraft(chosen) {
   const line = (className, label, children) => element("div", { className }, element("b", {}, label), element("div", { className: "track" }, ...children));
   const now = () => element("div", { className: "now", style: span(board.asOf, board.asOf) });
   const axis = line("line axis", filter("airport") ? `${filter("airport")} time` : "UTC", ticks);
-  drawLines("aircraft", aircraft, ([name]) => line("line", name, [now(), ...legs.get(name).flatMap(barsOf)]), [axis]);
+  drawLines("aircraft", aircraft, ([name]) => line("line", name, [now(), ...trackOf(legs.get(name))]), [axis]);
 }
 
 function drawLists() {

@@ -41,7 +41,7 @@ function pick(row) {
 (async () => {
   for (const [index, place] of document.querySelectorAll(".table").entries()) {
     const { columns, rows, kind } = tables[index];
-    if (kind) drawTable(place, { columns, rows: focus.choices.filter((row) => row.kind === kind), onPick: pick });
+    if (kind) drawTable(place, { columns, rows: focus.choices.filter((row) => row.kind === kind), pageRows: kind === "carrier" ? 25 : 12, onPick: pick });
     else drawTable(place, { columns, rows, isFixed: true });
   }
   await loadPlotly();

@@ -1,7 +1,14 @@
 -- The flights as DOT counts them. That includes the real flights that were rejected for a fault in their times, most
 -- of which were cancelled: without them, every on-time rate would be too high.
 -- Reads: flights, rejected_flights
-with rejected as (
+with repeats as (
+    -- BTS's files repeat a few rows, and its figures count them. Many repeats mean that the same file was given twice.
+    select count(*) <= (select count(*) from flights) / 1000 as are_few
+    from rejected_flights
+    where reason = 'duplicate of another row'
+),
+
+rejected as (
     select
         left(upper(trim(carrier)), 2) as carrier,
         try_cast(flight_number as integer) as flight_number,
@@ -20,8 +27,9 @@ with rejected as (
         try_cast(late_aircraft_delay as integer) as late_aircraft_delay_min
     from rejected_flights
     where
-        damaged_line is null and reason not in ('duplicate of another row', 'no outcome yet')
-        and not (reason = 'repeated flight key' and is_true_text(codeshare_swap))
+        damaged_line is null and reason != 'no outcome yet'
+        and (reason != 'duplicate of another row' or (select repeats.are_few from repeats))
+        and not (reason in ('repeated flight key', 'duplicate of another row') and is_true_text(codeshare_swap))
 )
 
 select * from flights

@@ -66,19 +66,20 @@ class Scenario:
     def still_open(self, rows: pa.Table, earlier_rows: pa.Table) -> Scenario:
         """Without what has been overtaken. A name must not move on to the next day's flight of that number."""
 
-        def is_waiting(name: FlightName) -> bool:
+        def is_waiting(name: FlightName, same: Sequence[str] = KEY) -> bool:
             now, then = next_named(rows, name), next_named(earlier_rows, name)
             return (
                 now is not None
                 and then is not None
-                and rows.select(KEY)[now : now + 1] == earlier_rows.select(KEY)[then : then + 1]
+                and rows.select(same)[now : now + 1] == earlier_rows.select(same)[then : then + 1]
             )
 
         return Scenario(
             [each for each in self.delays if is_waiting(each[0])],
             [each for each in self.stops if each.airport in rows[each.end].to_numpy()],
             [*filter(is_waiting, self.cancellations)],
-            [pair for pair in self.swaps if all(map(is_waiting, pair))],
+            # Once the file shows a swap as made, making it again would undo it.
+            [pair for pair in self.swaps if all(is_waiting(name, [*KEY, "tail"]) for name in pair)],
         )
 
     def apply(self, live: LiveForecast) -> Outcome:

@@ -26,6 +26,7 @@ from knockon.storage.home import Home
 FIGURES = [column.name for column in FORECASTS if column.type == "double" and column.name != "absorb_score"]
 REQUIRED = (*KEY, "horizon_min")
 FORMAT = table_format("forecasts", {name: (name,) for name in (*REQUIRED, "model", *FIGURES)}, REQUIRED)
+THOUSANDS = r"^\s*-?[1-9]\d?[.,]\d{3}([.,]\d+)?\s*$"
 NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:E[-+]?\d+)?) ?(%?)", re.ASCII | re.IGNORECASE)
 
 
@@ -101,6 +102,13 @@ def _numbers(text: TextRows, field: str) -> np.ndarray:
     if not pa.types.is_dictionary(text.rows[field].type):
         return np.asarray(text.rows[field].cast(pa.float64()).to_numpy())
     column = single_chunk(text.rows[field])
+    for mark in ".,":
+        marked = column.dictionary.filter(pc.match_substring(column.dictionary, mark))
+        if pc.all(pc.match_substring_regex(marked, THOUSANDS)).as_py():
+            raise UserError(
+                f"{text.file.name}: {marked[0].as_py()!r} under {text.headers[field]} could have a decimal mark or a "
+                "thousands mark: write the column with no thousands marks"
+            )
     try:
         # Nearly every row has its own value, so plain numbers are left to Arrow.
         values = pc.if_else(pc.equal(column.dictionary, ""), None, column.dictionary).cast(pa.float64())

@@ -4,5 +4,5 @@ import os
 
 
 def limit_openmp_spinning() -> None:
-    """OpenMP's idle threads spin, which all but stalls XGBoost beside another run. Call this before importing it."""
+    """OpenMP's idle threads spin, which stalls torch and XGBoost on a busy machine. Call it before they load."""
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")

@@ -138,3 +138,9 @@ def test_the_command_sorts_a_what_if_by_effect_and_obeys_top(trained_home, tmp_p
     assert "Crews, maintenance" in result.stdout
     assert "most likely to be missed" in result.stdout
     assert (tmp_path / "misses.xlsx").exists()
+
+
+def test_a_swap_that_the_file_now_shows_is_not_made_again(live):
+    scenario = Scenario.parse(NOON, swap=["Z12=Z15"], cancel=["Z16"])
+    assert scenario.still_open(live.rows, live.rows) == scenario
+    assert scenario.still_open(what_if(live, swap=["Z12=Z15"]).live.rows, live.rows).swaps == []

@@ -76,6 +76,7 @@ def test_a_spreadsheets_file_is_read_as_a_clean_one(trained_home, tmp_path):
         ([ROW, ROW], "2024-03-12 Z11 ORD DEN has two forecasts from mine at 60 minutes"),
         ([ROW | {"p_late": 55}], "55 under p_late is not a chance from 0 to 1"),
         ([ROW | {"p_late": "high"}], "'high' under p_late is not a number"),
+        ([ROW | {"delay_p50_min": "1,200"}], "a decimal mark or a thousands mark"),
         ([ROW | {"p_late": ""}], "has no forecast"),
         ([ROW | {"horizon_min": 0}], "is not a lead time"),
         ([ROW | {"origin": ""}], "have no origin"),

@@ -20,7 +20,6 @@ from knockon.training.datasets import connect_to_days
 from knockon.training.model_spec import TrainingJob
 from knockon.training.models.default_examples import blend_examples, network_examples
 from knockon.training.models.default_scoring import load_networks
-from knockon.training.threads import limit_openmp_spinning
 
 if TYPE_CHECKING:
     from knockon.models.default.examples import Examples
@@ -51,7 +50,6 @@ def train_network(job: TrainingJob, folder: Path) -> None:
 
 
 def train_blend(job: TrainingJob, folder: Path) -> None:
-    limit_openmp_spinning()
     from knockon.models.default import train_blend
     from knockon.models.default.model import DefaultModel
 

@@ -12,7 +12,6 @@ from knockon.schema.inputs import PAPER_INPUT_NAMES
 from knockon.storage.files import read_json
 from knockon.training.datasets import features_to_score, labelled_rows, prediction_rows
 from knockon.training.model_spec import ScoringJob, TrainingJob
-from knockon.training.threads import limit_openmp_spinning
 
 STAGE_ONE, STAGE_TWO = "stage_one", "stage_two"
 OUT_OF_FOLD_FILE = "out_of_fold.npy"
@@ -28,7 +27,6 @@ def train_stage_one(job: TrainingJob, folder: Path) -> None:
 
 
 def train_stage_two(job: TrainingJob, folder: Path) -> None:
-    limit_openmp_spinning()
     from knockon.models.two_stage import absorption, departure
 
     with job.version.reading(STAGE_ONE) as stored:

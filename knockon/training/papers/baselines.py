@@ -15,7 +15,6 @@ from knockon.storage.home import Home
 from knockon.training.datasets import labelled_rows, require_both_classes
 from knockon.training.outcomes import with_outcomes
 from knockon.training.split import Split, before_first_cutoff
-from knockon.training.threads import limit_openmp_spinning
 
 TARGET = DEPARTURE  # both papers forecast departures
 
@@ -39,7 +38,6 @@ def absorbscore(home: Home, split: Split, horizon_min: int | None = None) -> Res
     test_days, config = split.test_days, home.settings.two_stage
     split = before_first_cutoff(home, split)
     require_both_classes(home, TARGET, split)
-    limit_openmp_spinning()
     from knockon.models.two_stage.comparison import FULL_MODEL, compare
 
     training, validation, test = (

@@ -18,8 +18,9 @@ aircraft_days as (
         carrier,
         tail,
         round(sum(inherited_min)) as day_inherited_min,
-        exists(select * from worst_event where flight_date between first_day and last_day) as is_in_event
+        count(worst_event.first_day) > 0 as is_in_event
     from propagation
+    left join worst_event on flight_date between worst_event.first_day and worst_event.last_day
     where is_in_span(flight_date) and inherited_min > 0
     group by flight_date, carrier, tail
 ),
@@ -38,7 +39,8 @@ worst as (
         aircraft_days.*,
         row_number() over (
             order by
-                odd_days.tail is not null, is_in_event desc, day_inherited_min desc, flight_date asc, carrier asc, tail asc
+                odd_days.tail is not null, is_in_event desc, day_inherited_min desc,
+                flight_date asc, carrier asc, tail asc
         ) as place
     from aircraft_days
     left join odd_days using (flight_date, carrier, tail)

@@ -7,7 +7,10 @@ import pytest
 import torch
 from torch import tensor
 
+from benchmarks.random_panel import random_panel
 from knockon.models.tft_dcp import blocks
+from knockon.models.tft_dcp.baselines import Tcn
+from knockon.models.tft_dcp.config import TftDcpConfig
 from knockon.models.tft_dcp.encoding import james_stein
 
 YES, NO = True, False
@@ -109,3 +112,15 @@ def test_beta_recovers_a_planted_decay(planted):
         (chain(delays, gaps, is_leg) - target).square().mean().backward()
         optimiser.step()
     assert chain.beta.item() == pytest.approx(planted, abs=0.05)
+
+
+@pytest.mark.parametrize("length", [2, 14, 17])
+def test_the_tcn_baseline_equals_whole_dilated_convolutions(length):
+    encoder, panel = random_panel(300_000)
+    network = Tcn(encoder, TftDcpConfig(hidden_size=8, sequence_length=length)).eval()
+    batch = panel.batch(torch.arange(299_990, 300_000), torch.zeros(10, dtype=torch.int64), length)
+    steps = network.embed(network.with_static(batch)).transpose(1, 2)
+    for level, layer in enumerate(network.layers):
+        weight, padded = layer.weight.view(8, 4, 8).transpose(1, 2), torch.nn.functional.pad(steps, (3 * 4**level, 0))
+        steps = steps + torch.conv1d(padded, weight, layer.bias, dilation=4**level).relu()
+    torch.testing.assert_close(network(batch), network.forecast(network.head(steps[:, :, -1])))

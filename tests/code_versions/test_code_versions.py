@@ -33,6 +33,16 @@ WITHOUT_CODE_VERSION = {
     "checks/warnings",
     "training/headline_accuracy",
     "staging/known_flights",
+    # `evaluate` and `training_set` store nothing.
+    "sources.forecast_files",
+    "sources.user_tables",
+    "training.evaluate",
+    "training.training_set",
+    "training/due_forecasts",
+    "training/forecast_spans",
+    "training/given_forecast_counts",
+    "training/research_rows",
+    "training/rows_by_horizon",
 }
 
 

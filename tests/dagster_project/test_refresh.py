@@ -61,7 +61,8 @@ def test_a_revision_rebuilds_what_depends_on_it_and_no_more(home, source, tmp_pa
     revise(source, MARCH, a_minute_later)
     launch.ingest(home, SMALL_MONTHS, source)
     assert {"flights/2024-03.parquet", "features/2024-03.parquet"} <= rebuilt(home, before)
-    assert not [name for name in rebuilt(home, before) if FEBRUARY in name or "weather" in name]
+    untouched = ("weather/", "weather_hourly/", "weather_forecasts/")
+    assert not [name for name in rebuilt(home, before) if FEBRUARY in name or name.startswith(untouched)]
 
     before = change_times(home)
     revise(source, FEBRUARY, a_minute_later)

@@ -1,4 +1,5 @@
 import signal
+from functools import partial
 
 import pytest
 
@@ -57,7 +58,9 @@ def test_the_board_fits_a_phone(board, visit):
 def test_every_follows_a_changing_file_and_outlasts_a_broken_one(trained_home, tmp_path, visit):
     file, html, log = write_csv(tmp_path / "today.csv", hub_day()), tmp_path / "board.html", tmp_path / "log"
     options = ["--as-of", str(NOON), "--every", "0.1", "--cancel", "Z16", "--html", html, "--home", trained_home.root]
-    with running([*KNOCKON, "forecast", file, *options], log, "Forecasting again") as process:
+    # Whatever a shell starts in the background ignores Ctrl-C, and so would the command.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with running([*KNOCKON, "forecast", file, *options], log, "Forecasting again", preexec_fn=interruptible) as process:
         file.write_text("flight_da")
         wait_for(lambda: "failed: today.csv holds no table" in html.read_text())
         assert "Z12" in visit(html).inner_text("#flights")

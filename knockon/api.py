@@ -89,7 +89,7 @@ class Home:
             [each] if isinstance(each, str) else list(each) for each in (delay, hold, ground_stop, cancel, swap)
         ]
         with _as_file(schedule, "schedule") as file, _as_file(limits, "limits") as limits_file:
-            weather = Path(source).expanduser() if source else None
+            weather = _path(source) if source else None
             job = self.path, result, moment, what_ifs, file, weather, fetch_weather, limits_file
             rows, notes = _in_own_process(job)
         _log_notes(notes)

@@ -16,7 +16,7 @@ from knockon.cli.printing import print_notes, print_notice, printable
 from knockon.errors import UserError
 from knockon.live.arguments import parse_time
 from knockon.live.briefing import Briefing, Request, brief
-from knockon.live.changes import Change, changes_between
+from knockon.live.changes import changes_between
 from knockon.progress import log
 from knockon.report.board import Board
 from knockon.storage.export import export_table
@@ -68,7 +68,7 @@ def keep_fresh(
 ) -> None:
     """Until it is interrupted. A given moment moves on with the clock, so that a past day can be replayed."""
     assert board.every_min
-    period, started, briefing = 60 * board.every_min, time.monotonic(), board.briefing
+    period, started = 60 * board.every_min, time.monotonic()
     log(f"Forecasting again every {board.every_min:g} minute(s); Ctrl-C stops it")
     while True:
         sys.stdout.flush()
@@ -76,8 +76,8 @@ def keep_fresh(
         time.sleep(period - (time.monotonic() - started) % period)
         as_of = parse_time(str(start + timedelta(seconds=time.monotonic() - started)) if start else "now")
         try:
-            latest = brief(home, request, as_of, briefing)
-            changes: list[Change] = changes_between(briefing.flights, latest.flights)
+            latest = brief(home, request, as_of, board.briefing)
+            changes = changes_between(board.briefing.flights, latest.flights)
             outputs.write(fresh := Board(home, latest, board.every_min, changes))
         except (UserError, duckdb.Error, OSError) as error:
             # The file may be half written, or an output open in a spreadsheet. The next round tries again.
@@ -85,15 +85,10 @@ def keep_fresh(
             if outputs.html:
                 board.write(outputs.html, problem=str(error))
             continue
-        print_notes(
-            [
-                note
-                for note in latest.outcome.live.notes
-                if _wording(note) not in map(_wording, briefing.outcome.live.notes)
-            ]
-        )
+        said = set(map(_wording, board.briefing.outcome.live.notes))
+        print_notes([note for note in latest.outcome.live.notes if _wording(note) not in said])
         decision_output.print_changes(changes, as_of, count)
-        briefing, board = latest, fresh
+        board = fresh
 
 
 def _wording(note: str) -> str:

@@ -39,7 +39,9 @@ def chances_of_missing(outcome: Outcome, limits: Sequence[Limit]) -> pa.Table:
 
     def named(name: FlightName) -> list[Row]:
         return [
-            each for each in by_number.get((name.carrier, name.number), []) if name.origin in (None, each["origin"])
+            each
+            for each in by_number.get((name.carrier, name.number), [])
+            if name.is_of(each["carrier"], each["origin"])
         ]
 
     rows: list[Row] = []
@@ -136,7 +138,7 @@ def _duty(limit: Limit, legs: list[Row], time_zones: dict[str, str]) -> Row:
     if not (flight := _current(legs)):
         return {"flight": str(limit.flight), "note": "the file has no such flight"}
     # Of a number that flies several legs in a row, the duty ends with the last.
-    for leg in legs[legs.index(flight) + 1 :] if flight is not legs[-1] else ():
+    for leg in legs[legs.index(flight) + 1 :]:
         if leg["origin"] == flight["dest"] and leg["sched_dep_utc"] - flight["sched_arr_utc"] < DAY / 4:
             flight = leg
     due, until = flight["sched_arr_utc"], limit.until

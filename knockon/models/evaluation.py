@@ -71,6 +71,15 @@ def paired_test(rows: pa.Table, other: pa.Table, target: Target) -> dict[str, tu
     return tests
 
 
+def paired_test_columns(rows: pa.Table, other: pa.Table, target: Target, against: str) -> dict[str, dict[str, Any]]:
+    """The same as the columns of a table, by metric. `against` names the other forecast."""
+    return {
+        metric: {"against": against, "p_value": p_value}
+        | {"difference": gap.value, "difference_low": gap.low, "difference_high": gap.high}
+        for metric, (gap, p_value) in paired_test(rows, other, target).items()
+    }
+
+
 def _groups(rows: pa.Table) -> tuple[Indices, int]:
     """Each row's group for resampling, and the number of groups."""
     distinct, group = np.unique(rows["day"].to_numpy(), return_inverse=True)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from knockon.errors import UserError
-from knockon.models.evaluation import BINARY, estimate, paired_test
+from knockon.models.evaluation import BINARY, estimate, paired_test_columns
 from knockon.models.target import ARRIVAL, DEPARTURE, Target
 from knockon.months import month_of
 from knockon.schema import FLIGHTS, PREDICTIONS, ROTATIONS
@@ -189,12 +189,10 @@ def _compared(contenders: dict[str, tuple[pa.Table, float]], target: Target | No
         for slice_name, is_chosen in SLICES.items() if target else [("all", pc.scalar(True))]:
             rows, tests = scored.filter(is_chosen), {}
             if model != reference and rows.num_rows:
-                tests = paired_test(rows, contenders[reference][0].filter(is_chosen), target or BINARY)
+                tests = paired_test_columns(
+                    rows, contenders[reference][0].filter(is_chosen), target or BINARY, reference
+                )
             labels = {"model": model, "slice": slice_name, "flights": rows.num_rows, "coverage": coverage}
             for metric, found in estimate(rows, target or BINARY).items():
                 row = labels | {"metric": metric if target else metric.replace("late_", "cancelled_")} | asdict(found)
-                if metric in tests:
-                    gap, p_value = tests[metric]
-                    row |= {"against": reference, "p_value": p_value, "difference": gap.value}
-                    row |= {"difference_low": gap.low, "difference_high": gap.high}
-                yield row
+                yield row | tests.get(metric, {})

@@ -6,7 +6,7 @@ from typing import Any
 
 import pyarrow.compute as pc
 
-from knockon.models.evaluation import estimate, evaluate, paired_test
+from knockon.models.evaluation import estimate, evaluate, paired_test_columns
 from knockon.models.slices import measure_slices
 from knockon.months import month_of
 from knockon.schema import FEATURES, FLIGHTS, ROTATIONS, Table
@@ -90,8 +90,4 @@ def _tests(results: baselines.Results, name: str, is_chosen: pc.Expression) -> d
     reference, rows = results.reference_of(name), results.scored[name].filter(is_chosen)
     if not (reference and len(rows)):
         return {}
-    return {
-        metric: {"against": reference, "p_value": p_value}
-        | {"difference": gap.value, "difference_low": gap.low, "difference_high": gap.high}
-        for metric, (gap, p_value) in paired_test(rows, results.scored[reference].filter(is_chosen), TARGET).items()
-    }
+    return paired_test_columns(rows, results.scored[reference].filter(is_chosen), TARGET, reference)
